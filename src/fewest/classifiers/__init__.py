@@ -1,0 +1,1 @@
+"""The classifiers other than trees, and the registry of them all."""

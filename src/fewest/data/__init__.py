@@ -1,0 +1,1 @@
+"""Samples, noise, errors and the estimator bases."""

@@ -1,0 +1,28 @@
+"""Samples with what is known of where they came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fewest.data.arrays import Ints
+from fewest.data.samples import Samples
+
+
+@dataclass(frozen=True)
+class Legend:
+    """How a map shows each class, in the order of the classes."""
+
+    codes: tuple[int, ...]
+    colours: tuple[str, ...]  # "#rrggbb"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    samples: Samples
+    source: str  # the file's name
+    target: str  # what the classes are, such as the column's name
+    notes: tuple[str, ...] = ()  # a sentence for each thing left out, changed or found
+    grouping: str | None = None  # what one group is: "Population", "field", "duplicate row"
+    groups_found: bool = False  # the groups were found in the values, not stated by the user
+    merged: Mapping[str, str] = field(default_factory=dict)  # a label in the file -> its class
+    positions: Ints | None = None  # a pixel's row and column in its scene
+    legend: Legend | None = None

@@ -1,0 +1,30 @@
+"""Errors that the user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FewestError(ValueError):
+    """Bad input. The message is one line that names the cause and, where it can, the fix."""
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """
+    >>> listed("abcd", most=2)
+    'a, b and 2 more'
+    """
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> FewestError:
+    """
+    >>> print(unknown("column", "aera", ["area", "oleic"]))
+    There is no column 'aera'. Did you mean 'area'?
+    """
+    by_folded = {choice.casefold(): choice for choice in known}
+    near = get_close_matches(str(name).casefold(), by_folded, n=1)
+    choices = listed(by_folded.values(), most=12)
+    hint = f"Did you mean {by_folded[near[0]]!r}?" if near else f"Choose from: {choices}."
+    return FewestError(f"There is no {kind} {name!r}. {hint}")

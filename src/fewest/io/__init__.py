@@ -1,0 +1,1 @@
+"""Tables, scenes, maps and model files."""

@@ -1,0 +1,1 @@
+"""Selectors, class markers and the core classifier."""

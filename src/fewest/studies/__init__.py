@@ -1,0 +1,1 @@
+"""Protocols, robustness, the saved model and the result."""

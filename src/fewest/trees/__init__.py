@@ -1,0 +1,1 @@
+"""C4.5, CART and the forest, on shared compiled parts."""

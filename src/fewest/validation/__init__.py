@@ -1,0 +1,1 @@
+"""Splits, hidden groups, metrics and significance tests."""

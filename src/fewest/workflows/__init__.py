@@ -1,0 +1,1 @@
+"""Joins files, computation and reports."""
