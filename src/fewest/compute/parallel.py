@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Shared = TypeVar("Shared")
 Out = TypeVar("Out")
+Run: TypeAlias = Callable[[Callable[[Any, Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 def on_threads(
@@ -26,17 +29,32 @@ def spread(
     items: Iterable[Item],
     n_jobs: int | None,
 ) -> Iterator[Out]:
-    """Yield `function(shared, item)` in order, taking items only a little ahead of the results.
+    """Yield `function(shared, item)` in order, taking items only a little ahead of the results."""
+    with sharing(shared, n_jobs) as run:
+        yield from run(function, items)
 
-    On a cluster, `shared` is sent to each worker once, and all three must pickle.
+
+@contextmanager
+def sharing(shared: Any, n_jobs: int | None) -> Iterator[Run]:
+    """Gives `run(function, items)`, which is `spread` for several loops over the same data.
+
+    On a cluster, `shared` is sent to each worker once, and everything must pickle.
     """
-    client = _active_client()
-    if client is not None:
-        from fewest.compute.cluster import spread_on_cluster
 
-        return spread_on_cluster(client, function, shared, items)
-    run = Parallel(n_jobs, backend="threading", return_as="generator", batch_size=1)
-    return run(delayed(function)(shared, item) for item in items)
+    def run(function: Callable[[Any, Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        loop = Parallel(n_jobs, backend="threading", return_as="generator", batch_size=1)
+        return loop(delayed(function)(shared, item) for item in items)
+
+    client = _active_client()
+    # BLAS's own threads would fight ours, and change the last digits with their number.
+    with threadpool_limits(1):
+        if client is None:
+            yield run
+        else:
+            from fewest.compute.cluster import sharing_on_cluster
+
+            with sharing_on_cluster(client, shared) as run_on_cluster:
+                yield run_on_cluster
 
 
 def _active_client() -> Any:

@@ -1,5 +1,6 @@
 """Measurement error: what it is like, and draws of it."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -13,6 +14,10 @@ from fewest.data.samples import Feature, Samples
 
 Amount: TypeAlias = float | Mapping[str, float]
 _AMOUNTS = ("relative", "absolute", "drift", "bias", "offset", "miscoded")
+
+
+def _most(kind: str) -> float:
+    return sys.float_info.max if kind in ("absolute", "offset") else 1.0
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Noise:
         if self.shape not in ("uniform", "gaussian"):
             raise unknown("noise shape", self.shape, ("uniform", "gaussian"))
         for kind in _AMOUNTS:
-            most = np.finfo(float).max if kind in ("absolute", "offset") else 1
+            most = _most(kind)
             for size in self._sizes(kind):
                 if not (isinstance(size, Real) and 0 <= size <= most):
                     wanted = "a share from 0 to 1 (0.05 is 5%)" if most == 1 else "0 or more"
@@ -63,6 +68,17 @@ class Noise:
     def named_features(self) -> set[str]:
         amounts = (getattr(self, kind) for kind in _AMOUNTS)
         return {name for amount in amounts if isinstance(amount, Mapping) for name in amount}
+
+    def scaled(self, factor: float) -> "Noise":
+        """The same kinds of error, `factor` times as large. Shares stop at 1."""
+
+        def scale(kind: str) -> Amount:
+            amount, most = getattr(self, kind), _most(kind)
+            if isinstance(amount, Mapping):
+                return {name: min(size * factor, most) for name, size in amount.items()}
+            return min(amount * factor, most)
+
+        return Noise(**{kind: scale(kind) for kind in _AMOUNTS}, shape=self.shape)
 
     def describe(self) -> str:
         sign, spread = ("±", "") if self.shape == "uniform" else ("", " (standard deviation)")

@@ -24,6 +24,12 @@ class Feature:
     wavelength: float | None = None  # in nanometres
 
     @property
+    def title(self) -> str:
+        """The name as it is shown, a band's with its wavelength."""
+        known = self.band is not None and self.wavelength is not None
+        return f"{self.name} ({self.wavelength:.0f} nm)" if known else self.name
+
+    @property
     def nominal(self) -> bool:
         return self.levels is not None
 
