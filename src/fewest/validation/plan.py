@@ -2,8 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fewest.data.arrays import Bools, Ints
-from fewest.validation.splits import Split
+from fewest.data.errors import listed
+from fewest.data.samples import Samples
+from fewest.validation.splits import (
+    Split,
+    groups_in_each_class,
+    shuffled_by_class,
+    stratified_splits,
+)
+
+N_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,3 +24,49 @@ class Plan:
     headline: Bools  # for each class, whether it is tested well enough to count in the headline
     held_out: str  # what is held out, in the plural: "samples", "fields", "blocks"
     notes: tuple[str, ...] = ()
+
+    @property
+    def splits(self) -> list[Split]:
+        return [split for repeat in self.repeats for split in repeat]
+
+
+def table_plan(samples: Samples, seed: int, held_out: str = "groups") -> Plan:
+    """Stratified folds of whole groups, repeated where the data is small."""
+    units = np.arange(samples.n_rows) if samples.groups is None else samples.groups
+    repeats = [
+        stratified_splits(samples, N_FOLDS, seed + repeat)
+        for repeat in range(_repeats(samples.n_rows, len(np.unique(units))))
+    ]
+    headline = groups_in_each_class(samples.labels, units, samples.n_classes) > 1
+    if samples.groups is None:
+        return Plan(repeats, units, np.ones_like(headline), "samples")
+    if headline.all():
+        return Plan(repeats, units, headline, held_out)
+    lone = listed(np.array(samples.classes)[~headline])
+    note = (
+        f"One group only, so not testable on new groups: {lone}. Such a class is tested on "
+        "held-out rows of the group that it was learnt from, which flatters it"
+    )
+    if headline.any():
+        return Plan(repeats, units, headline, held_out, (f"{note}, so the headline omits it.",))
+    rows = np.arange(samples.n_rows)
+    return Plan(repeats, rows, ~headline, "rows of the same groups", (f"{note}.",))
+
+
+def random_plan(samples: Samples, train_share: float, repeats: int, seed: int) -> Plan:
+    """The literature's protocol: rows drawn one by one, the same share from each class."""
+    counts, rng = samples.class_counts, np.random.default_rng(seed)
+    quotas = np.clip(np.round(counts * train_share), np.minimum(2, counts - 1), counts - 1)
+    splits = []
+    for _ in range(repeats):
+        order, place = shuffled_by_class(samples.labels, rng)
+        trains = place < quotas[samples.labels[order]]
+        splits.append([Split(np.sort(order[trains]), np.sort(order[~trains]))])
+    return Plan(splits, np.arange(samples.n_rows), counts > 0, "random rows")
+
+
+def _repeats(rows: int, units: int) -> int:
+    """With few units, the luck of one split moves the figure by points."""
+    if units <= 300 and rows <= 3000:
+        return 5 if rows <= 700 and units <= 60 else 3
+    return 2 if rows <= 1000 else 1

@@ -33,7 +33,7 @@ def fold_of_rows(labels: Ints, groups: Ints | None, n_folds: int, seed: int) -> 
     rng = np.random.default_rng(seed)
     if groups is None:
         folds = np.empty(len(labels), np.intp)
-        folds[_shuffled_by_class(labels, rng)] = np.arange(len(labels)) % n_folds
+        folds[shuffled_by_class(labels, rng)[0]] = np.arange(len(labels)) % n_folds
         return folds
     units = np.unique(groups, return_inverse=True)[1]
     for label in np.flatnonzero(groups_in_each_class(labels, units) == 1):
@@ -56,14 +56,15 @@ def sample_by_class(labels: Ints, most: int, seed: int) -> Ints:
         return np.arange(len(labels))
     floor = min(20, max(2, most // (2 * int(np.count_nonzero(counts)))))
     quota = np.maximum(counts * most // len(labels), floor)
-    order = _shuffled_by_class(labels, np.random.default_rng(seed))
-    place = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
+    order, place = shuffled_by_class(labels, np.random.default_rng(seed))
     return np.sort(order[place < quota[labels[order]]])
 
 
-def _shuffled_by_class(labels: Ints, rng: np.random.Generator) -> Ints:
-    shuffled = rng.permutation(len(labels))
-    return shuffled[np.argsort(labels[shuffled], kind="stable")]
+def shuffled_by_class(labels: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """The rows class by class, in random order within each, and each one's place in its class."""
+    shuffled, counts = rng.permutation(len(labels)), np.bincount(labels)
+    places = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return shuffled[np.argsort(labels[shuffled], kind="stable")], places
 
 
 def _deal_groups(labels: Ints, groups: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
