@@ -26,3 +26,4 @@ class Dataset:
     merged: Mapping[str, str] = field(default_factory=dict)  # a label in the file -> its class
     positions: Ints | None = None  # a pixel's row and column in its scene
     legend: Legend | None = None
+    n_source_bands: int | None = None  # all the bands of the cube, also those left out

@@ -1,0 +1,1 @@
+"""Image cubes, their ground truth, and maps."""
