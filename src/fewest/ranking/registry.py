@@ -42,7 +42,7 @@ RANKERS = {
     ),
     "wrapper": Entry(
         "Wrapper",
-        "Cross-validated accuracy that the feature adds in a forward search.",
+        "Cross-validated accuracy still to gain when a forward search took the feature.",
         "wrapper",
     ),
     "cfs": Entry(
