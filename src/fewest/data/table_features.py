@@ -1,0 +1,113 @@
+"""What each column of a table holds: numbers, categories, dates or nothing."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fewest.data.arrays import Floats, Ints
+from fewest.data.errors import listed
+from fewest.data.samples import Feature, binary_columns
+from fewest.data.table import Table
+from fewest.data.table_numbers import Form
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m|z|utc|[+-][\d:]+)?"
+_DAYS = (
+    r"\d{4}([-/.])\d\d?\2\d\d?|\d\d?([/.])\d\d?\3(\d\d){1,2}|\d\d?-\d\d?-\d{4}"
+    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
+)
+_DATE = re.compile(rf"({_DAYS})([ t]{_TIME})?|{_TIME}", re.IGNORECASE)
+_FEW_CODES = 10
+_NO_DATA_CODES = (-999, -9999, -99999)
+
+
+class Features(NamedTuple):
+    values: Floats
+    features: tuple[Feature, ...]
+    notes: list[str]
+
+
+def read_features(table: Table, names: Sequence[str], nominal: Collection[str]) -> Features:
+    """The named columns as features, but for the empty ones and the dates."""
+    columns, features, notes = [], [], []
+    empty, dates = [], []
+    for name in names:
+        column, levels = table.column(name), None
+        if column.kind == "date" and name not in nominal:
+            dates.append(name)
+            continue
+        if name in nominal or not _holds_numbers(table, name):
+            codes, levels, respelt = table.categories(name)
+            values = np.where(codes < 0, np.nan, codes)
+            notes += respelling_notes(name, respelt)
+        else:
+            values = table.numbers(name)
+        if column.kind is None and name not in nominal and _are_dates(name, values, levels):
+            dates.append(name)
+        elif np.isnan(values).all() and not column.levels:
+            empty.append(name)
+        else:
+            columns.append(values)
+            features.append((column, levels))
+    notes += [
+        f"Left out as {why}: {listed(some)}."
+        for why, some in (("empty", empty), ("dates or times", dates))
+        if some
+    ]
+    matrix = np.ascontiguousarray(np.reshape(columns, (len(columns), table.n_rows)).T)
+    described = tuple(
+        Feature(
+            column.name, levels, bool(binary) and levels is None, column.band, column.wavelength
+        )
+        for (column, levels), binary in zip(features, binary_columns(matrix), strict=True)
+    )
+    notes += table.number_notes([feature.name for feature in described if not feature.nominal])
+    return Features(matrix, described, notes + _no_data_notes(matrix, described))
+
+
+def respelling_notes(name: str, respelt: dict[str, str]) -> list[str]:
+    pairs = [f"{other!r} as {usual!r}" for other, usual in respelt.items()]
+    return [f"In {name}, read {listed(pairs, most=5)}."] if pairs else []
+
+
+def _holds_numbers(table: Table, name: str) -> bool:
+    """Numbers with a few faulty cells are still numbers. Codes such as 2, 4 and "more" are not."""
+    column = table.column(name)
+    if column.kind is not None:
+        return column.kind == "number"
+    values, forms = table.reading(name)
+    worded: Ints = np.flatnonzero(forms & Form.WORD)
+    if not worded.size:
+        return not np.isnan(values).all()
+    numbers = values[~np.isnan(values)]
+    words, distinct = column.cells.gather(worded).unique(), np.unique(numbers)
+    whole = (distinct % 1 == 0).all()
+    if len(distinct) > _FEW_CODES:
+        # Ids such as 309, 311 and 312A: the odd ones recur as the others do, or these count up.
+        recur = worded.size / len(words) >= max(2, len(numbers) / len(distinct) / 2)
+        count_up = len(distinct) == len(numbers) and np.median(np.diff(distinct)) == 1
+        ids = whole and (recur or count_up) and words.str.contains(r"\d").all()
+        return len(distinct) > len(words) and not ids
+    recur = worded.size >= max(2 * len(words), len(numbers) / 20)
+    return len(numbers) >= worded.size and not (recur and (whole or len(distinct) < 4))
+
+
+def _are_dates(name: str, values: Floats, levels: Sequence[str] | None) -> bool:
+    if levels is not None:
+        some = levels[:: len(levels) // 200 + 1]
+        return sum(bool(_DATE.fullmatch(level)) for level in some) > 0.8 * len(some)
+    if not re.search(r"(?<![a-z])(date|datum|fecha)(?![a-z])", name, re.IGNORECASE):
+        return False
+    low, high = np.nanmin(values), np.nanmax(values)
+    return 25_000 < low <= high < 60_000 or 19e6 < low <= high < 21e6  # serial days, or yyyymmdd
+
+
+def _no_data_notes(values: Floats, features: Sequence[Feature]) -> list[str]:
+    lowest = np.fmin.reduce(values, axis=0)
+    return [
+        f"{code} is read as a number in {listed(names)}. If it means missing, add --missing={code}."
+        for code in _NO_DATA_CODES
+        if (names := [features[i].name for i in np.flatnonzero(lowest == code)])
+    ]

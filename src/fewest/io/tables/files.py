@@ -1,0 +1,70 @@
+"""Which reader a file needs."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from fewest.data.errors import FewestError
+from fewest.data.table import Table
+from fewest.data.table_limits import check_bytes
+from fewest.io.scenes.envi import Header, find_header
+from fewest.io.tables.arff import arff_table, is_arff
+from fewest.io.tables.delimited import delimited_grid
+from fewest.io.tables.frames import parquet_table
+from fewest.io.tables.layout import table_in
+from fewest.io.tables.library import library_table
+from fewest.io.tables.mat import mat_table
+from fewest.io.tables.workbook import workbook_grid
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".arff")
+
+
+def read_table(
+    path: Path,
+    *,
+    sheet: str | None = None,
+    transpose: bool = False,
+    decimal: str | None = None,
+    variable: str | None = None,
+    labels: Path | None = None,
+) -> Table:
+    """Goes by the content where it can: instruments write text files named .xls."""
+    try:
+        check_bytes(path.name, path.stat().st_size)
+        with path.open("rb") as file:
+            start = file.read(4)
+        if start in _WORKBOOK_STARTS:
+            grid = workbook_grid(path, sheet, decimal, transpose)
+            return table_in(grid, path.name, transpose)
+        if start == b"PAR1":
+            return parquet_table(path)
+        if path.suffix.lower() == ".mat":
+            return mat_table(path, variable, transpose)
+        if header := library_header(path):
+            beside = (path.with_suffix(".csv"), Path(f"{header.data_path}.csv"))
+            labels = labels or next(filter(Path.is_file, beside), None)
+            return library_table(header, read_table(Path(labels), sheet=sheet) if labels else None)
+        text = read_text(path)
+    except FileNotFoundError:
+        raise FewestError(f"There is no file {path}.") from None
+    except OSError as error:
+        raise FewestError(f"Can't read {path}: {error.strerror or error}.") from None
+    if is_arff(text):
+        return arff_table(text, path.name)
+    return table_in(delimited_grid(text, path.name), path.name, transpose)
+
+
+def library_header(path: Path) -> Header | None:
+    """The header of the ENVI spectral library that `path` is, or is the header of."""
+    header = None if path.suffix.lower() in _TEXT_SUFFIXES else find_header(path)
+    return header if header and header.is_library else None
+
+
+def read_text(path: Path) -> str:
+    """A file's text, with one kind of line end."""
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=1.0).best()
+    if text is None:
+        raise FewestError(f"{path.name} is not a table that fewest reads. Save it as UTF-8 CSV.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

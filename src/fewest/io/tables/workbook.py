@@ -1,0 +1,90 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.table_limits import check_bytes, check_shape
+from fewest.data.table_numbers import Form, read_cell
+from fewest.data.table_text import key_of
+from fewest.io.tables.layout import Grid, grid_cells
+
+
+def workbook_grid(path: Path, sheet: str | None, decimal: str | None, transpose: bool) -> Grid:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_bytes(path.name, sum(part.file_size for part in archive.infolist()))
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            chosen, notes = _choose_sheet(book, sheet)
+            last_row, last_column = chosen.end or (0, 0)
+            check_shape(path.name, last_row + 1, last_column + 1)
+            rows = chosen.to_python(skip_empty_area=False)
+            _fill_merged_cells(rows, chosen, transpose)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise FewestError(
+            f"Can't read {path.name} as a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
+    # Numbers take the mark of those typed as text, so that one rule reads both.
+    typed = {cell for row in rows[1:] for cell in row if isinstance(cell, str) and "," in cell}
+    mark = decimal or ("," if any(read_cell(cell)[1] & Form.COMMA for cell in typed) else ".")
+    cells = grid_cells([[_text(cell, mark) for cell in row] for row in rows])
+    return Grid(cells, np.arange(1, len(rows) + 1), notes=notes)
+
+
+def _choose_sheet(
+    book: CalamineWorkbook, wanted: str | None
+) -> tuple[CalamineSheet, tuple[str, ...]]:
+    """The sheet of that name or number, or else the first that is not small beside the largest."""
+    if wanted is not None:
+        names = {str(i): name for i, name in enumerate(book.sheet_names, 1)}
+        names |= {spelt: name for name in book.sheet_names for spelt in (key_of(name), name)}
+        found = names.get(str(wanted)) or names.get(key_of(str(wanted)))
+        if found is None:
+            raise unknown("sheet", wanted, book.sheet_names)
+        return _load(book, found), ()
+    sheets = [
+        _load(book, about.name)
+        for about in book.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+    ] or [_load(book, book.sheet_names[0])]
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    chosen = next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 2)
+    others = [repr(sheet.name) for sheet in sheets if sheet.height and sheet is not chosen]
+    note = f"Read the sheet {chosen.name!r}, not {listed(others)}; --sheet picks another."
+    return chosen, (note,) if others else ()
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet, transpose: bool) -> None:
+    """A cell merged over several samples belongs to each."""
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if top < len(rows) and left < len(rows[top]):
+                for row in rows[top : top + 1 if transpose else bottom + 1]:
+                    span = slice(left, right + 1 if transpose else left + 1)
+                    row[span] = [rows[top][left]] * len(row[span])
+
+
+def _text(cell: object, mark: str) -> str:
+    return (
+        repr(cell).removesuffix(".0").replace(".", mark) if isinstance(cell, float) else str(cell)
+    )
