@@ -1,0 +1,24 @@
+"""Options of the trees' kernels, which allocate nothing and so need count no references."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+ENTRY: dict[str, Any] = {"_nrt": False}
+INNER: dict[str, Any] = {**ENTRY, "no_cpython_wrapper": True}
+INLINE: dict[str, Any] = {**INNER, "forceinline": True}
+
+
+class OutOfRoom(Exception):
+    """A kernel filled a buffer whose size can't be known beforehand."""
+
+
+def with_room(attempt: Callable[[int], T]) -> T:
+    """`attempt(room)`, with ever more room until its buffers suffice."""
+    room = 1
+    while True:
+        try:
+            return attempt(room)
+        except OutOfRoom:
+            room *= 4

@@ -1,0 +1,96 @@
+"""Two-way cuts of a numeric feature: the best, an estimate of its gain, and a random one."""
+
+import numpy as np
+
+from fewest.compute.kernel import kernel
+from fewest.data.arrays import Floats, Ints
+from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, term
+from fewest.trees.sorting import PLACE, RANK_SHIFT
+
+MOST_BINS = 32
+_BINS = np.arange(MOST_BINS, dtype=np.uint32)
+
+
+@kernel(**INLINE)
+def count_known(keys: Ints, n_known: int, node: NodeRows, known: Ints) -> None:
+    for label in range(len(node.counts)):
+        known[label] = node.counts[label]
+    for i in range(n_known, len(node.rows)):
+        known[node.labels[keys[i] & PLACE]] -= node.weights[keys[i] & PLACE]
+
+
+@kernel(**INLINE)
+def best_cut(
+    keys: Ints, node: NodeRows, impurity: Floats, tally: Tally, to_beat: float
+) -> tuple[float, int]:
+    """The best gain over `to_beat` and the last of the sorted `keys` to go left, or else -1."""
+    left, known, _ = tally
+    right_terms, weight = start_tally(tally, len(node.counts), impurity)
+    unsplit = purity(impurity, right_terms, weight)
+    bar = unsplit + to_beat + node.tolerance
+    left_terms, left_weight, last = 0.0, 0, -1
+    for i in range(len(keys) - 1):
+        place = keys[i] & PLACE
+        label, moved = node.labels[place], np.int64(node.weights[place])
+        on_left = np.int64(left[label])
+        on_right = known[label] - on_left
+        left[label] = on_left + moved
+        left_weight += moved
+        left_terms += term(impurity, on_left + moved) - term(impurity, on_left)
+        right_terms += term(impurity, on_right - moved) - term(impurity, on_right)
+        split = purity(impurity, left_terms, left_weight)
+        split += purity(impurity, right_terms, weight - left_weight)
+        if (
+            split > bar
+            and keys[i] >> RANK_SHIFT != keys[i + 1] >> RANK_SHIFT
+            and node.min_leaf <= left_weight <= weight - node.min_leaf
+        ):
+            bar, last = split + node.tolerance, i
+    return bar - node.tolerance - unsplit, last
+
+
+@kernel(**INLINE)
+def gather_ranks(ranks: Ints, missing: int, rows: Ints, gathered: Ints) -> tuple[int, int]:
+    """Copy the rows' ranks, and return the lowest and highest of those not missing."""
+    low, high = np.int64(missing), 0
+    for i in range(len(rows)):
+        rank = np.int64(ranks[rows[i]])
+        gathered[i] = rank
+        low = min(low, rank)
+        high = max(high, rank if rank != missing else 0)
+    return low, high
+
+
+@kernel(**INNER)
+def binned_gain(bins: Ints, n_bins: int, node: NodeRows, impurity: Floats, tally: Tally) -> float:
+    """The best gain of a cut between two bins. Rows in bin `n_bins` have no value."""
+    table, n_classes = tally.table, len(node.counts)
+    for label in range(n_classes):
+        for row in range(n_bins + 1):
+            table[row, label] = 0
+    for i in range(len(node.rows)):
+        table[bins[i], node.labels[i]] += node.weights[i]
+    for label in range(n_classes):
+        tally.known[label] = node.counts[label] - table[n_bins, label]
+    return best_prefix(_BINS[:n_bins], node, impurity, tally)[0]
+
+
+@kernel(**INLINE)
+def bin_evenly(ranks: Ints, missing: int, low: int, high: int) -> int:
+    """Turn ranks into bins of equal width, about one for four rows, and return their number."""
+    n_bins = min(MOST_BINS, len(ranks) >> 2, high - low + 1)
+    scale = np.float32(n_bins / (high - low + 1) * (1 - 1e-6))
+    for i in range(len(ranks)):
+        offset = np.float32(np.int32(ranks[i] - low)) + np.float32(0.5)
+        ranks[i] = n_bins if ranks[i] == missing else np.int32(offset * scale)
+    return n_bins
+
+
+@kernel(**INLINE)
+def bin_at(ranks: Ints, distinct: Floats, threshold: float) -> int:
+    """Turn ranks into the two bins on either side of a threshold."""
+    for i in range(len(ranks)):
+        value = distinct[ranks[i]]
+        ranks[i] = (value > threshold) + 2 * (value != value)
+    return 2

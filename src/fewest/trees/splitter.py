@@ -1,0 +1,149 @@
+"""CART's choice of a node's test among the features."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewest.compute.kernel import kernel
+from fewest.data.arrays import Floats, Ints
+from fewest.trees import cuts, subsets
+from fewest.trees.columns import Columns, midpoint
+from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.impurity import NodeRows, Tally
+from fewest.trees.sorting import RANK_SHIFT, Sorter, make_sorter, sort_rows
+
+SPLITTERS = ("best", "binned", "random")
+BEST, BINNED, RANDOM = range(3)
+_BINNED_FROM = 24  # fewer rows than this sort faster than they bin
+
+
+class Search(NamedTuple):
+    splitter: int
+    n_drawn: int  # features to draw at random for each node, or 0 to try all in their order
+    exhaustive_levels: int  # up to so many levels, all their subsets are tried
+
+
+class Splitter(NamedTuple):
+    """A search's settings, look-ups and working room."""
+
+    search: Search
+    impurity: Floats
+    sorter: Sorter
+    tally: Tally
+    notes: Ints
+    bins: Ints
+    features: Ints
+    random_state: Ints
+
+
+def make_splitter(columns: Columns, n_classes: int, search: Search, impurity: Floats) -> Splitter:
+    n_features, n_rows = columns.ranks.shape
+    most_levels = min(n_rows, int(columns.missing[columns.nominal].max(initial=0)))
+    left, known = np.empty((2, n_classes), np.uint32)
+    table = np.empty((max(most_levels, cuts.MOST_BINS) + 1, n_classes), np.uint32)
+    return Splitter(
+        search,
+        impurity,
+        make_sorter(n_rows),
+        Tally(left, known, table),
+        subsets.make_notes(most_levels),
+        np.empty(n_rows, np.uint32),
+        np.empty(n_features, np.uint32),
+        np.empty(1, np.uint64),
+    )
+
+
+@kernel(**INLINE)
+def _uniform(state: Ints) -> float:
+    """The next number in [0, 1) from Knuth's 64-bit linear congruential generator."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(state[0] >> np.uint64(11)) * 2.0**-53
+
+
+@kernel(**INNER)
+def choose_test(
+    columns: Columns, node: NodeRows, splitter: Splitter, perfect: float, test: Any, routes: Ints
+) -> float:
+    """Write the best test into `test` and `routes`, and return its gain: 0 if there is none.
+
+    Drawing goes on past `n_drawn` features while none gains, and ends at a `perfect` gain.
+    """
+    search, features = splitter.search, splitter.features
+    rough = search.splitter == RANDOM or (
+        search.splitter == BINNED and len(node.rows) >= _BINNED_FROM
+    )
+    best = 0.0
+    for i in range(len(features)):
+        if best > 0 and (0 < search.n_drawn <= i or best > perfect - node.tolerance):
+            break
+        if search.n_drawn:
+            drawn = i + np.int64(_uniform(splitter.random_state) * (len(features) - i))
+            features[i], features[drawn] = features[drawn], features[i]
+        feature = np.int64(features[i])
+        if rough and not columns.nominal[feature]:
+            best = _try_roughly(columns, feature, node, splitter, best, test)
+        else:
+            best = _try_exactly(columns, feature, node, splitter, best, test, routes)
+    if best > 0 and rough and search.splitter == BINNED and test.n_routes == 0:
+        best = _try_exactly(columns, np.int64(test.feature), node, splitter, best / 2, test, routes)
+    return best
+
+
+@kernel(**INLINE)
+def _try_exactly(
+    columns: Columns,
+    feature: int,
+    node: NodeRows,
+    splitter: Splitter,
+    best: float,
+    test: Any,
+    routes: Ints,
+) -> float:
+    """Make `test` the feature's best if that gains more than `best`. Returns the higher gain."""
+    search, impurity, sorter, tally, notes = splitter[:5]
+    n_known = sort_rows(columns.ranks[feature], columns.missing[feature], node.rows, sorter)
+    keys = sorter.keys[:n_known]
+    if n_known < 2 or keys[0] >> RANK_SHIFT == keys[n_known - 1] >> RANK_SHIFT:
+        return best
+    cuts.count_known(sorter.keys, n_known, node, tally.known)
+    if not columns.nominal[feature]:
+        gain, last = cuts.best_cut(keys, node, impurity, tally, best)
+        if last < 0:
+            return best
+        lower = columns.distinct[feature, keys[last] >> RANK_SHIFT]
+        upper = columns.distinct[feature, keys[last + 1] >> RANK_SHIFT]
+        test.feature, test.threshold, test.n_routes = feature, midpoint(lower, upper), 0
+        return gain
+    n_levels = subsets.tabulate_levels(keys, node, tally.table, notes)
+    if len(node.counts) > 2 and n_levels <= search.exhaustive_levels:
+        gain = subsets.best_of_all_subsets(n_levels, node, impurity, tally, notes)
+    else:
+        gain = subsets.best_ordered_subset(n_levels, node, impurity, tally, notes, sorter)
+    if gain <= best + node.tolerance:
+        return best
+    test.feature, test.threshold, test.n_routes = feature, np.nan, n_levels
+    subsets.write_routes(n_levels, notes, routes)
+    return gain
+
+
+@kernel(**INLINE)
+def _try_roughly(
+    columns: Columns, feature: int, node: NodeRows, splitter: Splitter, best: float, test: Any
+) -> float:
+    """As `_try_exactly` without a sort: at one random threshold, or only between bins."""
+    bins, missing = splitter.bins[: len(node.rows)], columns.missing[feature]
+    low, high = cuts.gather_ranks(columns.ranks[feature], missing, node.rows, bins)
+    if low >= high:
+        return best
+    threshold = np.nan
+    if splitter.search.splitter == RANDOM:
+        distinct, share = columns.distinct[feature], _uniform(splitter.random_state)
+        threshold = distinct[low] * (1 - share) + distinct[high] * share
+        n_bins = cuts.bin_at(bins, distinct, threshold)
+    else:
+        n_bins = cuts.bin_evenly(bins, missing, low, high)
+    gain = cuts.binned_gain(bins, n_bins, node, splitter.impurity, splitter.tally)
+    if gain <= best + node.tolerance:
+        return best
+    test.feature, test.threshold, test.n_routes = feature, threshold, 0
+    return gain

@@ -1,0 +1,90 @@
+"""Two-way splits of a nominal feature's levels."""
+
+import numpy as np
+
+from fewest.compute.kernel import kernel
+from fewest.data.arrays import Floats, Ints
+from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, term
+from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
+
+_WHOLE_SHARE = 1 << 24
+_LEVEL, _SIDE, _WEIGHT, _SHARE, _ORDER, _SLOT = range(6)
+
+
+def make_notes(most_levels: int) -> Ints:
+    """Room for what a search notes of each level present."""
+    return np.tile(np.arange(most_levels + 1, dtype=np.uint32), (6, 1))
+
+
+@kernel(**INLINE)
+def tabulate_levels(keys: Ints, node: NodeRows, table: Ints, notes: Ints) -> int:
+    """Count the classes at each level among the sorted `keys`. Returns the number of levels."""
+    n_levels, level = 0, -1
+    for i in range(len(keys)):
+        if keys[i] >> RANK_SHIFT != level:
+            level = keys[i] >> RANK_SHIFT
+            notes[_LEVEL, n_levels], notes[_WEIGHT, n_levels] = level, 0
+            for label in range(len(node.counts)):
+                table[n_levels, label] = 0
+            n_levels += 1
+        place, slot = keys[i] & PLACE, np.uint32(n_levels - 1)
+        table[slot, node.labels[place]] += node.weights[place]
+        notes[_WEIGHT, slot] += node.weights[place]
+    return n_levels
+
+
+@kernel(**INNER)
+def best_ordered_subset(
+    n_levels: int, node: NodeRows, impurity: Floats, tally: Tally, notes: Ints, sorter: Sorter
+) -> float:
+    """Order the levels by their share of each class in turn, and cut. Exact for two classes."""
+    best, order = 0.0, notes[_ORDER][:n_levels]
+    for label in range(len(node.counts) if len(node.counts) > 2 else 1):
+        for slot in range(n_levels):
+            notes[_SHARE, slot] = tally.table[slot, label] / notes[_WEIGHT, slot] * _WHOLE_SHARE
+        sort_rows(notes[_SHARE], np.uint32(_WHOLE_SHARE + 1), notes[_SLOT][:n_levels], sorter)
+        for i in range(n_levels):
+            order[i] = sorter.keys[i] & PLACE
+        gain, size = best_prefix(order, node, impurity, tally)
+        if gain > best + node.tolerance:
+            best = gain
+            for i in range(n_levels):
+                notes[_SIDE, order[i]] = i >= size
+    return best
+
+
+@kernel(**INNER)
+def best_of_all_subsets(
+    n_levels: int, node: NodeRows, impurity: Floats, tally: Tally, notes: Ints
+) -> float:
+    """Try every subset, in an order that moves one level at a time (a Gray code)."""
+    left, known, table = tally
+    terms, weight = start_tally(tally, len(node.counts), impurity)
+    unsplit = purity(impurity, terms, weight)
+    best, best_members, left_weight = 0.0, 0, 0
+    for step in range(1, 1 << (n_levels - 1)):
+        members, slot = step ^ (step >> 1), 0
+        while not step >> slot & 1:
+            slot += 1
+        sign = 1 if members >> slot & 1 else -1
+        left_weight += sign * notes[_WEIGHT, slot]
+        left_terms = right_terms = 0.0
+        for label in range(len(node.counts)):
+            count = left[label] + sign * table[slot, label]
+            left[label] = count
+            left_terms += term(impurity, count)
+            right_terms += term(impurity, known[label] - count)
+        gain = purity(impurity, left_terms, left_weight) - unsplit
+        gain += purity(impurity, right_terms, weight - left_weight)
+        if gain > best + node.tolerance and node.min_leaf <= left_weight <= weight - node.min_leaf:
+            best, best_members = gain, members
+    for slot in range(n_levels):
+        notes[_SIDE, slot] = 1 - (best_members >> slot & 1)
+    return best
+
+
+@kernel(**INLINE)
+def write_routes(n_levels: int, notes: Ints, routes: Ints) -> None:
+    for slot in range(n_levels):
+        routes[slot, 0], routes[slot, 1] = notes[_LEVEL, slot], notes[_SIDE, slot]
