@@ -49,12 +49,12 @@ def groups_in_each_class(labels: Ints, groups: Ints, n_classes: int = 0) -> Ints
     return np.bincount(pairs // width, minlength=n_classes)
 
 
-def sample_by_class(labels: Ints, most: int, seed: int) -> Ints:
-    """About `most` rows, in order, in the classes' proportions but with up to 20 from each."""
+def sample_by_class(labels: Ints, most: int, seed: int, least: int = 20) -> Ints:
+    """About `most` rows, in order, in the classes' proportions but up to `least` of each."""
     counts = np.bincount(labels)
     if len(labels) <= most:
         return np.arange(len(labels))
-    floor = min(20, max(2, most // (2 * int(np.count_nonzero(counts)))))
+    floor = min(least, max(2, most // (2 * int(np.count_nonzero(counts)))))
     quota = np.maximum(counts * most // len(labels), floor)
     order, place = shuffled_by_class(labels, np.random.default_rng(seed))
     return np.sort(order[place < quota[labels[order]]])
