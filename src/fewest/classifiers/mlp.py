@@ -81,7 +81,7 @@ class MLPClassifier(Classifier):
             raise unknown("training", self.training, ("adam", "weka"))
         seed = seed_from(self.random_state)
         self.sigmoid_ = self.training == "weka"
-        self.trained_ = np.flatnonzero(samples.class_counts)
+        self.trained_: Ints = np.flatnonzero(samples.class_counts)
         if self.epochs is None and not self.sigmoid_:
             samples = at_most(samples, MOST_ROWS, seed)
         copies = hardened(samples, self.noise, seed, most_copies=20, most_rows=60_000)
@@ -150,7 +150,7 @@ class MLPClassifier(Classifier):
 
 def _forward(layers: Layers, matrix: Floats, sigmoid: bool) -> Floats:
     hidden, output = layers
-    activations = hidden[:, :-1] @ matrix.T
+    activations: Floats = hidden[:, :-1] @ matrix.T
     activations += hidden[:, -1:]
     activations = _sigmoid(activations) if sigmoid else np.maximum(activations, 0, out=activations)
     scores = output[:, :-1] @ activations + output[:, -1:]

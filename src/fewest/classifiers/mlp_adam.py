@@ -73,7 +73,7 @@ def train_adam(
         np.zeros((n_classes, size), F32),
     )
     rates = PEAK_RATE * min(1, np.sqrt(16 / width)) * _rate_curve(schedule.steps)
-    matrix, labels = np.require(matrix, F32, "CW"), np.require(labels, np.int64, "CW")
+    matrix, labels = np.ascontiguousarray(matrix, F32), labels.astype(np.int64)
     gradients = as_layers(adam.gradient)
     # Whole passes over the rows, each in a new order, go to the kernel a bounded number at a time.
     stretch = -(-max(len(labels), 2**18) // size)

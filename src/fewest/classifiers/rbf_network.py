@@ -104,7 +104,7 @@ class RBFNetworkClassifier(Classifier):
         n_columns = np.bincount(source)[source]
         frequency = (np.where(numeric, 0, mean) * sizes + 1) / (sizes + np.maximum(n_columns, 2))
         unmarked = np.where(n_columns == 1, np.log1p(-frequency), 0)  # the other of two categories
-        nominal = unmarked, np.log(frequency) - unmarked, 0
+        nominal = unmarked, np.log(frequency) - unmarked, np.zeros_like(mean)
 
         prior = np.log(len(matrix) * (sizes.ravel() + 1) / (len(matrix) + len(sizes)))
         terms = (np.where(numeric, *pair) * varies for pair in zip(gaussian, nominal, strict=True))
@@ -143,7 +143,8 @@ def _known_mean(matrix: Floats, known: Bools) -> Floats:
 
 def _kmeans(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Clusters x rows of 0/1 membership, from one random start. Empty clusters are dropped."""
-    unused, starts = points[rng.permutation(len(points))], []
+    unused = points[rng.permutation(len(points))]
+    starts: list[Floats] = []
     while len(unused) and len(starts) < count:
         starts.append(unused[0])
         unused = unused[(unused != unused[0]).any(axis=1)]
