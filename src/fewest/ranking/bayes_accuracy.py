@@ -42,7 +42,7 @@ class _Fold:
         self._prior = np.log(counts, out=np.full(len(counts), -np.inf), where=counts > 0)
         self._truth = samples.labels[split.test]
         self._tested = columns.take(split.test, axis=1).astype(np.float32)
-        self._gappy = np.isnan(self._tested).any(axis=1)
+        self._gaps = np.count_nonzero(np.isnan(self._tested), axis=1)
         means, variances = _class_moments(columns, members)
         self._means = means.astype(np.float32)[..., None]
         self._curvatures = (-0.5 / variances).astype(np.float32)[..., None]
@@ -85,7 +85,7 @@ class _Fold:
                 if feature in self._shares:
                     codes = np.fmax(values[place], 0).astype(np.intp)
                     evidence[place] = self._shares[feature][:, codes]
-            if self._gappy[block].any():
+            if self._gaps[block].any():
                 np.copyto(evidence, 0, where=np.isnan(values)[:, None])
             yield evidence
 

@@ -28,7 +28,7 @@ class Points(NamedTuple):
 
     tiles: Ints  # [tile, column, row within the tile]
     plain_sums: Ints
-    count: int
+    n_rows: int
 
 
 class _Slots(NamedTuple):
@@ -62,14 +62,14 @@ def nearest(first: Points, second: Points, metric: Metric) -> tuple[Ints, Ints]:
     Where the two are one, a row is not its own neighbour. Each distance is worked out once.
     """
     same = first is second
-    forth = _empty_slots(first.count, second.count - same)
-    back = forth if same else _empty_slots(second.count, first.count)
+    forth = _empty_slots(first.n_rows, second.n_rows - same)
+    back = forth if same else _empty_slots(second.n_rows, first.n_rows)
     distances = np.empty((first.tiles.shape[2], second.tiles.shape[2]), np.int32)
     height, width = distances.shape
     for i, own in enumerate(first.tiles):
         for j, others in enumerate(second.tiles[: i + 1] if same else second.tiles):
-            n_rows = min(height, first.count - i * height)
-            n_others = min(width, second.count - j * width)
+            n_rows = min(height, first.n_rows - i * height)
+            n_others = min(width, second.n_rows - j * width)
             own_sums, other_sums = first.plain_sums[i * height :], second.plain_sums[j * width :]
             np.add(own_sums[:height, None], other_sums[:width], out=distances)
             _subtract_overlaps(own, others, metric.n_plain, n_rows, distances)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.compute.parallel import on_threads
-from fewest.data.arrays import Floats, Ints
+from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.method import Scores, Settings
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
@@ -72,7 +72,7 @@ def _right_by_majority(samples: Samples, folds: Ints) -> int:
 
 @kernel
 def _count_right(
-    columns: SortedColumns, nominal: Ints, labels: Ints, folds: Ints, work: _Work, right: Ints
+    columns: SortedColumns, nominal: Bools, labels: Ints, folds: Ints, work: _Work, right: Ints
 ) -> None:
     train, test = work.train, work.test
     for feature in range(len(right)):

@@ -14,46 +14,61 @@ from fewest.ranking.neighbours import metric_for, nearest, points_of
 from fewest.ranking.scaling import unit_scaled
 
 _QUICK_ROWS = 4000
+_TASKS = 32  # fixed, so that sums are taken in one order on any number of threads
 
 
 def relieff(samples: Samples, settings: Settings) -> Scores:
     note = None
     if settings.quick:
         samples, note = at_most(samples, _QUICK_ROWS, settings.seed)
-    scaled = unit_scaled(samples)
-    complete = ~np.isnan(scaled).any(axis=0)
-    plain = complete & (samples.level_counts == 0)
-    columns = np.concatenate([np.flatnonzero(plain), np.flatnonzero(complete & ~plain)])
-    columns = np.concatenate([columns, np.flatnonzero(~complete)])
-    level_counts = samples.level_counts[columns]
-    metric = metric_for(level_counts, int(plain.sum()))
-    present = np.flatnonzero(samples.class_counts)
-    members = [scaled[samples.labels == label].take(columns, axis=1) for label in present]
-    points = [points_of(rows, metric) for rows in members]
-
-    def mean_differences(own: int, other: int, neighbours: Ints) -> Floats:
-        sums = np.zeros(len(columns))
-        gaps = level_counts[complete.sum() :]
-        _add_differences(members[own], members[other], neighbours, gaps, sums)
-        return sums / max(neighbours.shape[1], 1)
-
-    def miss_weight(own: int, other: int) -> float:
-        return len(members[other]) / (samples.n_rows - len(members[own]))
-
-    def contribution(pair: tuple[int, int]) -> Floats:
-        a, b = pair
-        forth, back = nearest(points[a], points[b], metric)
-        if a == b:
-            return -mean_differences(a, a, forth)
-        misses = miss_weight(a, b) * mean_differences(a, b, forth)
-        return misses + miss_weight(b, a) * mean_differences(b, a, back)
-
-    pairs = combinations_with_replacement(range(len(present)), 2)
+    classes = _Classes(samples)
+    pairs = list(combinations_with_replacement(range(len(classes.members)), 2))
+    sums = on_threads(
+        lambda task: sum(classes.contribution(a, b) for a, b in pairs[task::_TASKS]),
+        range(min(_TASKS, len(pairs))),
+        settings.n_jobs,
+    )
     scores = np.empty(samples.n_features)
-    scores[columns] = sum(on_threads(contribution, pairs, settings.n_jobs))
-    # A column of gaps differs equally everywhere, which cancels unless a class has one row.
-    scores[np.isnan(scaled).all(axis=0)] = 0.0
-    return Scores(scores / samples.n_rows, note)
+    scores[classes.columns] = sum(sums) / samples.n_rows
+    # An empty column differs equally everywhere, which cancels unless a class has one row.
+    scores[np.isnan(samples.values).all(axis=0)] = 0.0
+    return Scores(scores, note)
+
+
+class _Classes:
+    """The rows of each class, with complete numeric columns first and those with gaps last."""
+
+    def __init__(self, samples: Samples) -> None:
+        scaled = unit_scaled(samples)
+        gappy, nominal = np.isnan(scaled).any(axis=0), samples.level_counts > 0
+        self.columns = np.lexsort([nominal, gappy])
+        self.members = [
+            scaled[samples.labels == label].take(self.columns, axis=1)
+            for label in np.flatnonzero(samples.class_counts)
+        ]
+        level_counts = samples.level_counts[self.columns]
+        self._gappy_levels = level_counts[np.count_nonzero(~gappy) :]
+        self._metric = metric_for(level_counts, n_plain=int(np.sum(~gappy & ~nominal)))
+        self._points = [points_of(rows, self._metric) for rows in self.members]
+        self._n_rows = samples.n_rows
+
+    def contribution(self, a: int, b: int) -> Floats:
+        """What the rows of each class add to the scores by their neighbours in the other."""
+        forth, back = nearest(self._points[a], self._points[b], self._metric)
+        if a == b:
+            return -self._differences(a, a, forth)
+        return self._misses(a, b, forth) + self._misses(b, a, back)
+
+    def _misses(self, own: int, other: int, neighbours: Ints) -> Floats:
+        share = len(self.members[other]) / (self._n_rows - len(self.members[own]))
+        return share * self._differences(own, other, neighbours)
+
+    def _differences(self, own: int, other: int, neighbours: Ints) -> Floats:
+        sums = np.zeros(len(self.columns))
+        _add_differences(
+            self.members[own], self.members[other], neighbours, self._gappy_levels, sums
+        )
+        return sums / max(neighbours.shape[1], 1)
 
 
 @kernel

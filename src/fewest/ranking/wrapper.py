@@ -83,7 +83,7 @@ class RefitAccuracy(SubsetScore):
 
     def _count_right(self, samples: Samples, split: Split) -> int:
         train = samples.rows(split.train)
-        decided = train.class_counts.argmax(keepdims=True)
+        decided: Ints = np.full(len(split.test), train.class_counts.argmax())
         if samples.n_features and np.count_nonzero(train.class_counts) > 1:
             fitted = make_classifier(self._classifier, self._seed).fit_samples(train)
             decided = fitted.decide(samples.values[split.test])
