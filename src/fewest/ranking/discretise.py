@@ -19,12 +19,20 @@ class Bins(NamedTuple):
     sizes: Ints
 
 
+class _Sweep(NamedTuple):
+    """For each place in a range, about the rows from one end of the range up to that place."""
+
+    cost: Ints  # their number times their class entropy
+    n_classes: Ints
+
+
 class _Work(NamedTuple):
-    x_log_x: Ints  # in whole numbers, so that running sums don't drift and ties stay ties
+    growth: Ints  # of x log x as x grows by one; whole numbers, so that ties stay ties
     per_bit: float
     labels: Ints  # of one column's rows, in rising order of value
-    below: Ints  # class counts
-    above: Ints
+    counts: Ints
+    upward: _Sweep
+    downward: _Sweep
     ends: Ints  # a stack of the cuts still ahead
 
 
@@ -35,12 +43,13 @@ def mdl_bins(samples: Samples) -> Bins:
     bits = xlogy(counts, counts) / math.log(2)
     per_bit = 2.0**60 / bits[-1]
     work = _Work(
-        np.rint(bits * per_bit).astype(np.int64),
-        per_bit,
-        np.empty(n_rows, np.uint32),
-        np.empty(samples.n_classes, np.uint32),
-        np.empty(samples.n_classes, np.uint32),
-        np.empty(n_rows + 1, np.int64),
+        growth=np.diff(np.rint(bits * per_bit).astype(np.int64)),
+        per_bit=per_bit,
+        labels=np.empty(n_rows, np.uint32),
+        counts=np.empty(samples.n_classes, np.uint32),
+        upward=_Sweep(*np.empty((2, n_rows), np.int64)),
+        downward=_Sweep(*np.empty((2, n_rows), np.int64)),
+        ends=np.empty(n_rows + 1, np.int64),
     )
     bins = Bins(np.empty((samples.n_features, n_rows), np.int32), samples.level_counts.copy())
     _bin_numeric(samples.derived(sorted_columns), samples.labels.astype(np.uint32), work, bins)
@@ -51,21 +60,28 @@ def mdl_bins(samples: Samples) -> Bins:
 
 @kernel
 def _bin_numeric(columns: SortedColumns, labels: Ints, work: _Work, bins: Bins) -> None:
-    """Cut the leftmost open range until it takes no more cuts: it is then the next bin."""
+    """Cut the leftmost open range until it takes no more cuts: it is then the next bin.
+
+    Each half of a range shares one end with it, and so needs only one new sweep.
+    """
     for feature in range(len(bins.sizes)):
         if bins.sizes[feature]:
             continue
         rows, codes = columns.rows[feature], bins.codes[feature]
         for place in range(len(rows)):
             work.labels[place] = labels[np.uint32(rows[place])]
-        start = depth = size = 0
+        start = depth = size = cut = 0
         work.ends[0] = columns.n_known[feature]
         while depth >= 0:
             end = work.ends[depth]
-            cut = _accepted_cut(columns.values[feature, start:end], work.labels[start:end], work)
+            if not cut:
+                _sweep(work, work.upward, start, end)
+            if cut or not start:
+                _sweep(work, work.downward, end - 1, start - 1)
+            cut = _accepted_cut(columns.values[feature], start, end, work)
             if cut:
                 depth += 1
-                work.ends[depth] = start + cut
+                work.ends[depth] = cut
             else:
                 for row in rows[start:end]:
                     codes[np.uint32(row)] = size
@@ -76,50 +92,42 @@ def _bin_numeric(columns: SortedColumns, labels: Ints, work: _Work, bins: Bins) 
 
 
 @kernel(no_cpython_wrapper=True)
-def _accepted_cut(values: Floats, labels: Ints, work: _Work) -> int:
-    """How many rows lie below the best cut, or 0 if it doesn't pay for its description."""
-    x_log_x, below, above, n = work.x_log_x, work.below, work.above, len(labels)
-    for label in range(len(below)):
-        below[label] = above[label] = 0
-    for label in labels:
-        above[label] += 1
-    whole, n_classes = _entropy(above, work)
-    if n_classes < 2:
-        return 0
-
-    cut = n_candidates = class_terms = 0
-    least = x_log_x[n]
-    for place in range(n - 1):
-        label = labels[place]
-        under, over = below[label], above[label]
-        below[label], above[label] = under + 1, over - 1
-        class_terms += x_log_x[np.uint32(under + 1)] - x_log_x[under]
-        class_terms += x_log_x[np.uint32(over - 1)] - x_log_x[over]
-        cost = x_log_x[place + 1] + x_log_x[np.uint32(n - 1 - place)] - class_terms
-        is_candidate = values[place] < values[place + 1]
-        n_candidates += is_candidate
-        if is_candidate & (cost < least):
-            cut, least = place + 1, cost
-    if not cut:
-        return 0
-
-    for label in labels[cut : n - 1]:
-        below[label] -= 1
-        above[label] += 1
-    lower, lower_classes = _entropy(below, work)
-    upper, upper_classes = _entropy(above, work)
-    gain = n * whole - cut * lower - (n - cut) * upper
-    partitions = n_classes * math.log2(3.0) + math.log2(1 - 2 * 3.0 ** float(-n_classes))
-    counts_saved = n_classes * whole - lower_classes * lower - upper_classes * upper
-    return cut if gain > max(math.log2(n_candidates) + partitions - counts_saved, 0.0) else 0
+def _sweep(work: _Work, sweep: _Sweep, first: int, beyond: int) -> None:
+    counts, step = work.counts, 1 if first < beyond else -1
+    for label in range(len(counts)):
+        counts[label] = 0
+    cost = n_classes = 0
+    for seen in range(abs(beyond - first)):
+        place = np.uint64(first + step * seen)
+        count = counts[work.labels[place]]
+        counts[work.labels[place]] = count + 1
+        cost += work.growth[seen] - work.growth[count]
+        n_classes += count == 0
+        sweep.cost[place], sweep.n_classes[place] = cost, n_classes
 
 
 @kernel(no_cpython_wrapper=True)
-def _entropy(counts: Ints, work: _Work) -> tuple[float, int]:
-    """In bits, with the number of classes present."""
-    total = terms = present = 0
-    for count in counts:
-        total += count
-        terms += work.x_log_x[count]
-        present += count > 0
-    return (work.x_log_x[total] - terms) / (work.per_bit * total), present
+def _accepted_cut(values: Floats, start: int, end: int, work: _Work) -> int:
+    """The first place above the best cut, or 0 if no cut pays for its description."""
+    up, down = work.upward, work.downward
+    if start == end:
+        return 0
+    whole, n_classes = down.cost[start], down.n_classes[start]
+    cut, least, n_candidates = 0, whole, 0
+    for place in range(start + 1, end):
+        below, above = np.uint64(place - 1), np.uint64(place)
+        is_candidate = values[below] < values[above]
+        n_candidates += is_candidate
+        cost = up.cost[below] + down.cost[above] + whole * (not is_candidate)
+        if cost < least:
+            cut, least = place, cost
+    if not cut:
+        return 0
+    counts_saved = (
+        n_classes * (whole / (end - start))
+        - up.n_classes[cut - 1] * (up.cost[cut - 1] / (cut - start))
+        - down.n_classes[cut] * (down.cost[cut] / (end - cut))
+    )
+    partitions = n_classes * math.log2(3.0) + math.log2(1 - 2 * 3.0 ** float(-n_classes))
+    price = math.log2(n_candidates) + partitions - counts_saved / work.per_bit
+    return cut if (whole - least) / work.per_bit > price else 0
