@@ -105,16 +105,21 @@ class Table:
         recoded = np.array([places.get(respelt.get(label, label), -1) for label in labels], np.intp)
         return Categories(recoded[codes], tuple(levels), respelt)
 
-    def numbers(self, name: str) -> Floats:
-        """NaN for missing. A cell that is no number is an error."""
+    def numbers(self, name: str, rows: Ints | None = None) -> Floats:
+        """NaN for missing. A cell that is no number is an error, if it is in `rows`."""
         values, forms = self.reading(name)
-        if (faults := np.flatnonzero(forms & Form.WORD)).size:
+        rows = np.arange(self.n_rows) if rows is None else rows
+        if len(rows) < self.n_rows:
+            values, forms = values[rows], forms[rows]
+        if not forms.any():
+            return values
+        if (faults := rows[forms & Form.WORD > 0]).size:
             more = f" (nor are {faults.size - 1} more of its cells)" if faults.size > 1 else ""
             raise FewestError(
                 f"{self._cell_at(name, faults[0])} is not a number{more}. Correct it, or name it "
                 "in --missing; for a column of categories, use --nominal."
             )
-        if (faults := np.flatnonzero(forms & Form.OPEN_COMMA)).size:
+        if (faults := rows[forms & Form.OPEN_COMMA > 0]).size:
             raise FewestError(
                 f"{self._cell_at(name, faults[0])} may have a decimal comma or a thousands "
                 "comma. Say which mark is the decimal one: --decimal , or --decimal ."

@@ -1,15 +1,17 @@
 """What each column of a table holds: numbers, categories, dates or nothing."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fewest.data.arrays import Floats, Ints
-from fewest.data.errors import listed
+from fewest.data.errors import FewestError, listed
 from fewest.data.samples import Feature, binary_columns
-from fewest.data.table import Table
+from fewest.data.table import Column, Table
 from fewest.data.table_numbers import Form
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -20,6 +22,7 @@ _DAYS = (
 )
 _DATE = re.compile(rf"({_DAYS})([ t]{_TIME})?|{_TIME}", re.IGNORECASE)
 _FEW_CODES = 10
+_MOST_COMPARED = 500
 _NO_DATA_CODES = (-999, -9999, -99999)
 
 
@@ -29,47 +32,61 @@ class Features(NamedTuple):
     notes: list[str]
 
 
-def read_features(table: Table, names: Sequence[str], nominal: Collection[str]) -> Features:
-    """The named columns as features, but for the empty ones and the dates."""
+def read_features(
+    table: Table, names: Sequence[str], nominal: Collection[str], rows: Ints
+) -> Features:
+    """These rows of the named columns as features, but for the empty ones and the dates."""
     columns, features, notes = [], [], []
-    empty, dates = [], []
+    left_out: dict[str, list[str]] = {"empty": [], "dates or times": []}
     for name in names:
         column, levels = table.column(name), None
-        if column.kind == "date" and name not in nominal:
-            dates.append(name)
-            continue
         if name in nominal or not _holds_numbers(table, name):
             codes, levels, respelt = table.categories(name)
-            values = np.where(codes < 0, np.nan, codes)
-            notes += respelling_notes(name, respelt)
+            values = np.where(codes < 0, np.nan, codes)[rows]
+            notes += spelling_notes(name, () if column.levels else levels, respelt)
         else:
-            values = table.numbers(name)
-        if column.kind is None and name not in nominal and _are_dates(name, values, levels):
-            dates.append(name)
-        elif np.isnan(values).all() and not column.levels:
-            empty.append(name)
+            values = table.numbers(name, rows)
+        if np.isnan(values).all() and not column.levels:
+            left_out["empty"].append(name)
+        elif name not in nominal and _are_dates(column, values, levels):
+            left_out["dates or times"].append(name)
         else:
             columns.append(values)
-            features.append((column, levels))
-    notes += [
-        f"Left out as {why}: {listed(some)}."
-        for why, some in (("empty", empty), ("dates or times", dates))
-        if some
-    ]
-    matrix = np.ascontiguousarray(np.reshape(columns, (len(columns), table.n_rows)).T)
-    described = tuple(
-        Feature(
-            column.name, levels, bool(binary) and levels is None, column.band, column.wavelength
-        )
-        for (column, levels), binary in zip(features, binary_columns(matrix), strict=True)
-    )
-    notes += table.number_notes([feature.name for feature in described if not feature.nominal])
-    return Features(matrix, described, notes + _no_data_notes(matrix, described))
+            features.append(Feature(name, levels, False, column.band, column.wavelength))
+    notes += [f"Left out as {why}: {listed(some)}." for why, some in left_out.items() if some]
+    notes += table.number_notes([feature.name for feature in features if not feature.nominal])
+    matrix = _side_by_side(columns, len(rows))
+    for i in np.flatnonzero(binary_columns(matrix)):
+        features[i] = replace(features[i], binary=not features[i].nominal)
+    return Features(matrix, tuple(features), notes + _no_data_notes(matrix, features))
 
 
-def respelling_notes(name: str, respelt: dict[str, str]) -> list[str]:
+def read_clues(table: Table, names: Sequence[str], rows: Ints) -> Features:
+    """Ignored columns, which may still reveal groups. A fault in one stops nothing."""
+    parts = []
+    for name in names:
+        for nominal in ((), (name,)):
+            with suppress(FewestError):
+                parts.append(read_features(table, [name], nominal, rows))
+                break
+    values = _side_by_side([column for part in parts for column in part.values.T], len(rows))
+    return Features(values, tuple(feature for part in parts for feature in part.features), [])
+
+
+def spelling_notes(name: str, levels: Sequence[str], respelt: Mapping[str, str]) -> list[str]:
     pairs = [f"{other!r} as {usual!r}" for other, usual in respelt.items()]
-    return [f"In {name}, read {listed(pairs, most=5)}."] if pairs else []
+    notes = [f"In {name}, read {listed(pairs, most=5)}."] if pairs else []
+    first: dict[str, str] = {}
+    twins = [
+        f"{twin!r} and {level!r}"
+        for level in levels[:_MOST_COMPARED]
+        if (twin := first.setdefault(level.casefold(), level)) != level
+    ]
+    return notes + ([f"In {name}, kept apart: {listed(twins, most=3)}."] if twins else [])
+
+
+def _side_by_side(columns: Sequence[Floats], n_rows: int) -> Floats:
+    return np.ascontiguousarray(np.reshape(columns, (len(columns), n_rows)).T)
 
 
 def _holds_numbers(table: Table, name: str) -> bool:
@@ -94,11 +111,13 @@ def _holds_numbers(table: Table, name: str) -> bool:
     return len(numbers) >= worded.size and not (recur and (whole or len(distinct) < 4))
 
 
-def _are_dates(name: str, values: Floats, levels: Sequence[str] | None) -> bool:
+def _are_dates(column: Column, values: Floats, levels: Sequence[str] | None) -> bool:
+    if column.kind is not None:
+        return column.kind == "date"
     if levels is not None:
         some = levels[:: len(levels) // 200 + 1]
         return sum(bool(_DATE.fullmatch(level)) for level in some) > 0.8 * len(some)
-    if not re.search(r"(?<![a-z])(date|datum|fecha)(?![a-z])", name, re.IGNORECASE):
+    if not re.search(r"(?<![a-z])(date|datum|fecha)(?![a-z])", column.name, re.IGNORECASE):
         return False
     low, high = np.nanmin(values), np.nanmax(values)
     return 25_000 < low <= high < 60_000 or 19e6 < low <= high < 21e6  # serial days, or yyyymmdd

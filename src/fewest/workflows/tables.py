@@ -1,6 +1,7 @@
 """From a file or data frame to samples that are fit to study."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,15 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from fewest.data.arrays import Ints
 from fewest.data.class_choice import choose_classes
 from fewest.data.dataset import Dataset
-from fewest.data.errors import FewestError
+from fewest.data.errors import FewestError, listed
 from fewest.data.samples import Samples
 from fewest.data.table import Table
 from fewest.data.table_classes import no_target, read_classes
-from fewest.data.table_features import read_features
+from fewest.data.table_features import read_clues, read_features, spelling_notes
 from fewest.io.tables.files import read_table
 from fewest.io.tables.frames import frame_table
+from fewest.validation.partitions import Partition
+from fewest.validation.screening import screen
 from fewest.workflows.options import DataOptions
 
 
@@ -39,20 +43,101 @@ def open_table(source: Any, options: DataOptions) -> Table:
 
 
 def table_dataset(source: Any, options: DataOptions) -> Dataset:
+    """The labelled rows, with their groups, and without the columns that give the answer away."""
     table = open_table(source, options)
-    wanted = options.target or table.usual_target
-    if wanted is None:
+    notes = list(table.notes)
+    target = _target(table, options, notes)
+    group = _group_column(table, options, target)
+    ignored = {match for name in options.ignore for match in _all_named(table, name)}
+    samples, rows = _labelled_samples(table, options, target, {target, group, *ignored}, notes)
+    if group is not None:
+        samples = replace(samples, groups=_stated_groups(table, group, rows, notes))
+    unused = [name for name in table.names if name in ignored - {target, group}]
+    screened = screen(
+        samples,
+        clues=read_clues(table, unused, rows),
+        include={table.find(name) for name in options.include},
+        find_groups=options.group is None,
+    )
+    samples, merged = _chosen_classes(screened.samples, options.classes)
+    return Dataset(
+        samples,
+        table.name,
+        target,
+        (*notes, *screened.notes),
+        grouping=group or screened.grouping,
+        groups_found=screened.grouping is not None,
+        merged=merged,
+    )
+
+
+def _target(table: Table, options: DataOptions, notes: list[str]) -> str:
+    if options.target is not None:
+        return table.find(options.target)
+    if table.usual_target is None:
         raise no_target(table)
-    target = table.find(wanted)
-    group = None if options.group in (None, "none") else table.find(str(options.group))
-    labels, classes, _ = read_classes(table, target)
-    skipped = {target, group, *map(table.find, options.ignore)}
+    notes.append(
+        f"The classes are the last attribute, {table.usual_target}; --target picks another."
+    )
+    return table.find(table.usual_target)
+
+
+def _group_column(table: Table, options: DataOptions, target: str) -> str | None:
+    if options.group is None or str(options.group).casefold() == "none":
+        return None
+    if (group := table.find(options.group)) == target:
+        raise FewestError(
+            f"{target!r} is both --target and --group. A group is the plant, animal or batch that "
+            "several rows came from."
+        )
+    return group
+
+
+def _all_named(table: Table, name: str) -> list[str]:
+    """Unlike `find`, this accepts a doubled column."""
+    return table.matches(name) or [table.find(name)]
+
+
+def _labelled_samples(
+    table: Table, options: DataOptions, target: str, skipped: set[str | None], notes: list[str]
+) -> tuple[Samples, Ints]:
+    """The samples, and their rows in the table."""
+    labels, classes, respelt = read_classes(table, target)
+    notes += spelling_notes(target, classes, respelt)
+    rows, unlabelled = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0)
+    if unlabelled.size:
+        marks = {table.column(target).cells[int(row)] for row in unlabelled[:1000]}
+        written = sorted(mark.strip() for mark in marks if isinstance(mark, str) and mark.strip())
+        hint = (
+            f" If {written[0]!r} is a class, list the true marks in --missing." if written else ""
+        )
+        notes.append(
+            f"Left out {unlabelled.size} with no {target}: {table.rows_named(unlabelled)}.{hint}"
+        )
     names = [name for name in table.names if name not in skipped]
-    values, features, notes = read_features(table, names, set(map(table.find, options.nominal)))
-    groups = None if group is None else table.categories(group).codes + 1
-    samples = Samples(values, features, labels, classes, groups).rows(labels >= 0)
-    samples, merged = _chosen_classes(samples, options.classes)
-    return Dataset(samples, table.name, target, (*table.notes, *notes), group, merged=merged)
+    if doubled := [
+        n
+        for n, count in Counter(c.name for c in table.columns).items()
+        if count > 1 and n not in skipped
+    ]:
+        notes.append(f"Read once, as their copies are the same: {listed(doubled)}.")
+    nominal = {table.find(name) for name in options.nominal}
+    values, features, said = read_features(table, names, nominal, rows)
+    notes += said
+    if not features:
+        raise FewestError(" ".join([f"{table.name} has no features beside {target!r}.", *said]))
+    return Samples(values, features, labels[rows], classes), rows
+
+
+def _stated_groups(table: Table, group: str, rows: Ints, notes: list[str]) -> Ints:
+    codes, _, respelt = table.categories(group)
+    notes += spelling_notes(group, (), respelt)
+    unknown = rows[codes[rows] < 0]
+    if len(unknown) == len(rows):
+        raise FewestError(f"Column {group!r} is empty, so it can't be the --group.")
+    if unknown.size:
+        notes.append(f"With no {group}, these form one group: {table.rows_named(unknown)}.")
+    return Partition.by(codes[rows]).codes
 
 
 def _chosen_classes(samples: Samples, wanted: Sequence[str]) -> tuple[Samples, dict[str, str]]:
@@ -65,4 +150,8 @@ def _chosen_classes(samples: Samples, wanted: Sequence[str]) -> tuple[Samples, d
     labels = places[samples.labels]
     samples = replace(samples, labels=labels, classes=classes)
     merged = {label: name for label, name in chosen.items() if label != name}
-    return samples if (labels >= 0).all() else samples.rows(labels >= 0), merged
+    if (labels < 0).any():
+        samples = samples.rows(labels >= 0)
+    if samples.groups is not None:
+        samples = replace(samples, groups=Partition.by(samples.groups).codes)
+    return samples, merged
