@@ -23,6 +23,7 @@ class Variable:
     name: str
     shape: tuple[int, ...]  # as MATLAB shows it
     kind: str  # MATLAB's class: "double", "char", "cell", "sparse", ...
+    chunk: tuple[int, ...] = ()  # the shape of the pieces that a v7.3 file compresses one by one
 
     @property
     def numeric(self) -> bool:
@@ -53,7 +54,7 @@ def variables(path: Path) -> dict[str, Variable]:
 
         with h5py.File(path) as file:
             return {
-                name: Variable(path, name, item.shape[::-1], _kind(item))
+                name: Variable(path, name, item.shape[::-1], _kind(item), (item.chunks or ())[::-1])
                 for name, item in file.items()
                 if isinstance(item, h5py.Dataset)
             }

@@ -1,0 +1,99 @@
+"""The labelled pixels of a cube, as a dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from fewest.data.arrays import Bools
+from fewest.data.dataset import Dataset, Legend
+from fewest.data.errors import FewestError, listed
+from fewest.data.samples import Samples
+from fewest.io.scenes.bands import band_feature, band_ranges
+from fewest.io.scenes.raster import Raster
+from fewest.io.scenes.runs import sample_pixels
+from fewest.io.scenes.truth import Truth, counted
+
+_MOST_PIXELS = 50_000
+_MOST_CELLS = 6_000_000
+
+
+def labelled_pixels(cube: Raster, truth: Truth, bands: Sequence[int], seed: int) -> Dataset:
+    """All of them, or a sample by class where they are very many."""
+    groups, total = truth.groups(), int(truth.runs.lengths.sum())
+    most = min(_MOST_PIXELS, _MOST_CELLS // len(bands))
+    positions, runs = sample_pixels(truth.runs, truth.labels, groups, most, seed)
+    notes = truth.notes
+    if len(runs) < total:
+        drawn, areas = len(np.unique(groups[runs])), len(np.unique(groups))
+        notes += (
+            f"Drew {len(runs):,} of the {total:,} labelled pixels, by class, from {drawn:,} of "
+            f"{counted(areas, 'separate area')}.",
+        )
+    samples = Samples(
+        cube.pixels(positions, bands),
+        tuple(band_feature(cube, band) for band in bands),
+        truth.labels[runs].astype(np.intp),
+        tuple(each.name for each in truth.classes),
+        groups[runs],
+    )
+    return Dataset(
+        samples,
+        cube.name,
+        truth.target,
+        notes,
+        truth.grouping,
+        positions=positions,
+        legend=truth.legend(),
+        n_source_bands=cube.n_bands,
+    )
+
+
+def without_empty_bands(dataset: Dataset) -> Dataset:
+    values, features = dataset.samples.values, dataset.samples.features
+    empty = np.isnan(values).mean(axis=0) > 0.5
+    constant = ~empty & (np.fmin.reduce(values) == np.fmax.reduce(values))
+    if (empty | constant).all():
+        raise FewestError(f"Every band of {dataset.source} is empty or constant under the labels.")
+    bands = np.array([feature.band for feature in features]) - 1
+    faults = {
+        "no data in most labelled pixels": empty,
+        "one value in all labelled pixels": constant,
+    }
+    notes = [f"Left out {band_ranges(bands[f])}: {why}." for why, f in faults.items() if f.any()]
+    samples = dataset.samples.columns(np.flatnonzero(~empty & ~constant))
+    if gaps := np.count_nonzero(np.isnan(samples.values).any(axis=1)):
+        notes.append(
+            f"Kept {counted(gaps, 'pixel')} with no data in some bands, as missing values."
+        )
+    return replace(dataset, samples=samples, notes=(*dataset.notes, *notes))
+
+
+def without_nodata(dataset: Dataset, nodata: Bools) -> Dataset:
+    """Without those pixels, and without any class that then has none."""
+    if nodata.all():
+        raise FewestError(f"{dataset.source} has no data at any labelled pixel.")
+    assert dataset.legend and dataset.positions is not None and dataset.samples.groups is not None
+    samples = dataset.samples.rows(~nodata)
+    present, notes = samples.class_counts > 0, dataset.notes
+    if nodata.any():
+        notes += (f"Left out {counted(nodata.sum(), 'labelled pixel')} with no data.",)
+    if not present.all():
+        notes += (f"No pixel with data is left of: {listed(compress(samples.classes, ~present))}.",)
+    samples = replace(
+        samples,
+        labels=(np.cumsum(present) - 1)[samples.labels],
+        classes=tuple(compress(samples.classes, present)),
+        groups=_in_reading_order(dataset.samples.groups[~nodata]),
+    )
+    codes, colours = dataset.legend.codes, dataset.legend.colours
+    legend = Legend(tuple(compress(codes, present)), tuple(compress(colours, present)))
+    positions = dataset.positions[~nodata]
+    return replace(dataset, samples=samples, notes=notes, positions=positions, legend=legend)
+
+
+def _in_reading_order(groups: np.ndarray) -> np.ndarray:
+    """Numbered from 0 as they first appear, so that the order of polygons changes nothing."""
+    _, first, numbers = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[numbers]
