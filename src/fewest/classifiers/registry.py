@@ -59,7 +59,9 @@ def make_classifier(choice: Any, seed: int, noise: "Noise | None" = None) -> "Cl
 
 def classifier_title(choice: Any) -> str:
     if not isinstance(choice, str):
-        return type(choice).__name__
+        kind = type(choice)
+        ours = {(f"fewest.{e.module}", e.class_name): e.title for e in CLASSIFIERS.values()}
+        return ours.get((kind.__module__, kind.__name__), kind.__name__)
     if choice not in CLASSIFIERS:
         raise unknown("classifier", choice, CLASSIFIERS)
     return CLASSIFIERS[choice].title

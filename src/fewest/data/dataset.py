@@ -1,9 +1,12 @@
 """Samples with what is known of where they came from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
-from fewest.data.arrays import Ints
+import numpy as np
+
+from fewest.data.arrays import Bools, Ints
 from fewest.data.samples import Samples
 
 
@@ -27,3 +30,19 @@ class Dataset:
     positions: Ints | None = None  # a pixel's row and column in its scene
     legend: Legend | None = None
     n_source_bands: int | None = None  # all the bands of the cube, also those left out
+
+    def rows(self, kept: Bools) -> "Dataset":
+        """Only these rows, and only the classes that they have."""
+        samples = self.samples.rows(kept)
+        present = samples.class_counts > 0
+        labels, classes = (np.cumsum(present) - 1)[samples.labels], samples.classes
+        samples = replace(samples, labels=labels, classes=tuple(compress(classes, present)))
+        legend = self.legend and Legend(
+            tuple(compress(self.legend.codes, present)),
+            tuple(compress(self.legend.colours, present)),
+        )
+        positions = None if self.positions is None else self.positions[kept]
+        return replace(self, samples=samples, legend=legend, positions=positions)
+
+    def noting(self, *notes: str) -> "Dataset":
+        return replace(self, notes=self.notes + notes)
