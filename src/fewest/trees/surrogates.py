@@ -15,6 +15,7 @@ from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
 # Each node has a row of these, best first, and LEAF for the feature of any left over.
 # `flipped` swaps the branches. `merit` is the share of the smaller side that it wins back.
 SURROGATE = np.dtype([*TEST_FIELDS, ("flipped", "i4"), ("merit", "f8")])
+NO_SURROGATE = (0.0, LEAF, 0, 0, 0, 0.0)
 
 
 class Found(NamedTuple):
