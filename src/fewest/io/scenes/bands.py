@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def read_wavelengths(path: Path, n_bands: int) -> Floats:
     if path.suffix.lower() == ".hdr" and (header := find_header(path)):
         values = header.wavelengths
     else:
-        values = in_nanometres(*_listed_wavelengths(path, n_bands))
+        values = in_nanometres(_listed_wavelengths(path, n_bands))
     if values is None:
         raise FewestError(f"{path.name} must hold a wavelength above 0 for each band.")
     if len(values) != n_bands:
@@ -70,21 +71,33 @@ def read_wavelengths(path: Path, n_bands: int) -> Floats:
     return values
 
 
-def _listed_wavelengths(path: Path, n_bands: int) -> tuple[Floats, str]:
-    if path.suffix.lower() != ".xlsx":
-        text = read_text(path).strip("[]{} \n")
-        for separator in (r"[\s;]+", r"[\s,]+"):
-            numbers = [as_number(word.strip(",")) for word in re.split(separator, text)]
-            if None not in numbers and (len(numbers) == n_bands or "\n" not in text):
-                return np.array(numbers), ""
+def _listed_wavelengths(path: Path, n_bands: int) -> Floats:
+    if path.suffix.lower() != ".xlsx" and (rows := _bare_numbers(read_text(path))):
+        if len(rows) == 1 or sum(map(len, rows)) == n_bands:
+            return np.concatenate(rows)
+        return np.array([row[1 if _are_numbered(rows) else 0] for row in rows])
     table = read_table(path)
     named = [name for name in table.names if re.search(_WAVELENGTH_HEADER, name, re.IGNORECASE)]
-    if not named and len(table.names) > 2:
+    if not named and len(table.names) > 1:
         raise FewestError(f"Name one column of {path.name} 'wavelength': {listed(table.names)}.")
-    if named or len(table.names) == 1:
-        return table.numbers((named or table.names)[0]), ""
-    first, second = map(table.numbers, table.names)  # number and centre, or centre and width
-    return second if (np.diff(first) == 1).all() and first[0] <= 1 else first, ""
+    return table.numbers((named or table.names)[0])
+
+
+def _bare_numbers(text: str) -> list[list[float]] | None:
+    """Each line's numbers, if that is all. A comma is decimal unless it follows a band's number."""
+
+    def split(separator: str) -> list[list[float]] | None:
+        lines = filter(None, (line.strip("[]{},; \t") for line in text.split("\n")))
+        rows = [[as_number(word) for word in re.split(separator, line)] for line in lines]
+        return None if any(None in row for row in rows) else cast(list[list[float]], rows)
+
+    at_commas = split(r"[\s,;]+")
+    return at_commas if _are_numbered(at_commas or []) else split(r",?[\s;]+") or at_commas
+
+
+def _are_numbered(rows: list[list[float]]) -> bool:
+    numbers = [row[0] for row in rows if len(row) > 1]
+    return len(rows) > 1 and numbers in (list(range(len(rows))), list(range(1, len(rows) + 1)))
 
 
 def match_bands(

@@ -12,7 +12,7 @@ from fewest.io.scenes.truth import LARGEST_CODE, MapClass
 from fewest.io.tables.files import read_table, read_text
 
 _UNLABELLED = r"un(label+ed|classified|assigned|defined|known)|background|no[ _]?(data|label|class)"
-_LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_LIST_SUFFIXES = (".csv", ".tsv", ".txt")
 _CODE_HEADER = r"(class[ _]?)?(code|id|value)"
 _NAME_HEADER = r"(class[ _]?)?(name|label)"
 
@@ -53,9 +53,11 @@ def _stated(given: Sequence[str], codes: Sequence[int]) -> dict[int, MapClass]:
     names = [str(given)] if isinstance(given, str | Path) else [str(name) for name in given]
     if len(names) == 1 and Path(names[0]).suffix.lower() in _LIST_SUFFIXES:
         path = Path(names[0])
-        if coded := _coded_rows(read_table(path)):
+        if not path.is_file():
+            raise FewestError(f"There is no file {path}.")
+        names = read_text(path).strip().split("\n")
+        if len(names) > 1 and (coded := _coded_rows(read_table(path))):
             return coded
-        names = read_text(path).strip().split("\n") if path.suffix != ".xlsx" else []
         if len(names) > 1 and re.fullmatch(f"class(es)?|{_NAME_HEADER}s?", names[0], re.IGNORECASE):
             names = names[1:]
     names = [name.strip() for name in (names[0].split(",") if len(names) == 1 else names)]
@@ -85,6 +87,8 @@ def _codes_of(names: Sequence[str], codes: Sequence[int]) -> Sequence[int]:
 def _coded_rows(table: Table) -> dict[int, MapClass]:
     """From a column of codes, one of names and perhaps colours. Empty if it has no such columns."""
     columns = {name: [cell.strip() for cell in table.cells(name)] for name in table.names}
+    if table.names[0].isdecimal():  # what looked like a header is the first class
+        columns = {name: [name, *cells] for name, cells in columns.items()}
     whole = [name for name, cells in columns.items() if all(map(str.isdecimal, cells))]
     hexes = [
         n for n, cells in columns.items() if all(re.fullmatch("#[0-9a-fA-F]{6}", c) for c in cells)

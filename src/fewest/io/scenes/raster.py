@@ -15,6 +15,7 @@ _WINDOW_CELLS = 1 << 23
 _LARGEST_BLOCK = 1 << 20
 _FILLS = (0, -9999)  # what stands outside the swath, declared or not
 _FEWEST_BANDS_TO_TELL_FILL = 4  # in a photograph, all zeros are just black
+_PROBED_BANDS = 16
 
 
 class Window(NamedTuple):
@@ -90,7 +91,9 @@ class Raster:
         """Blank the pixels that hold a fill value in these bands and across the spectrum."""
         for fill in _FILLS:
             if (values[0] == fill).any() and (blank := (values == fill).all(axis=0)).any():
-                others = np.unique(np.linspace(0, self.n_bands - 1, 8).astype(int)).tolist()
+                others = np.unique(
+                    np.linspace(0, self.n_bands - 1, _PROBED_BANDS).astype(int)
+                ).tolist()
                 probe = self._floats(self.stored(window, others))
                 values[:, blank & ((probe == fill) | np.isnan(probe)).all(axis=0)] = np.nan
 
