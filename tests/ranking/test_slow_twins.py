@@ -6,12 +6,14 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import chi2_contingency, entropy, norm
 
 from fewest.ranking import neighbours
 from fewest.ranking.bayes_accuracy import BayesAccuracy
 from fewest.ranking.discretise import mdl_bins
 from fewest.ranking.ranking import rank_features
+from fewest.ranking.sorted_columns import sorted_columns
 from fewest.validation.splits import stratified_splits
 from fewest.validation.weka_folds import weka_folds
 from tests.ranking.tables import mixed_table, mixed_tables, table
@@ -175,3 +177,19 @@ def test_a_step_of_naive_bayes(seed):
     accuracy = BayesAccuracy(samples, splits, None)
     assert accuracy.with_each((0, 2), candidates) == pytest.approx(wanted)
     assert accuracy.of((0, 2, 6)) == pytest.approx(wanted[-1])
+
+
+@given(
+    st.lists(
+        st.floats(allow_infinity=False) | st.integers(-40, 40).map(lambda n: 1 + n * 2.0**-52),
+        min_size=1,
+    )
+)
+def test_the_sort_sees_every_bit(column):
+    values = np.c_[column, np.negative(column)]
+    found = sorted_columns(table(values, [0] * len(column)))
+    wanted = np.where(np.isnan(values), np.inf, values).T
+    assert found.values.tolist() == np.sort(wanted).tolist()
+    assert np.take_along_axis(wanted, found.rows, axis=1).tolist() == found.values.tolist()
+    assert np.sort(found.rows).tolist() == [list(range(len(column)))] * 2
+    assert found.n_known.tolist() == (~np.isnan(values)).sum(axis=0).tolist()

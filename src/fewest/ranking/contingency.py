@@ -9,6 +9,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.discretise import Bins, mdl_bins
+from fewest.trees.compiling import ENTRY, INNER
 
 
 class Association(NamedTuple):
@@ -48,7 +49,7 @@ def _ratio(gain: Floats, entropy: Floats) -> Floats:
     return np.divide(gain, entropy, out=np.zeros_like(gain), where=gain > 0)
 
 
-@kernel
+@kernel(**ENTRY)
 def _measure_each(
     codes: Ints,
     sizes: Ints,
@@ -76,7 +77,7 @@ def _measure_each(
         _measure(table, height, total, sums, measures[feature])
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _add_up(
     table: Floats, height: int, width: int, height_sums: Floats, width_sums: Floats
 ) -> float:
@@ -93,7 +94,7 @@ def _add_up(
     return total
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _share_out_missing(
     table: Floats, height: int, total: float, height_sums: Floats, width_sums: Floats
 ) -> None:
@@ -111,7 +112,7 @@ def _share_out_missing(
             )
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _measure(
     table: Floats, height: int, total: float, sums: tuple[Floats, Floats], measures: Floats
 ) -> None:
@@ -133,6 +134,6 @@ def _measure(
     measures[3] = chi_squared
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _bits(count: float, out_of: float) -> float:
     return count * math.log2(out_of / count) if count > 0 else 0.0

@@ -10,6 +10,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
+from fewest.trees.compiling import ENTRY, INNER
 
 
 class Bins(NamedTuple):
@@ -58,7 +59,7 @@ def mdl_bins(samples: Samples) -> Bins:
     return bins
 
 
-@kernel
+@kernel(**ENTRY)
 def _bin_numeric(columns: SortedColumns, labels: Ints, work: _Work, bins: Bins) -> None:
     """Cut the leftmost open range until it takes no more cuts: it is then the next bin.
 
@@ -91,7 +92,7 @@ def _bin_numeric(columns: SortedColumns, labels: Ints, work: _Work, bins: Bins) 
         bins.sizes[feature] = size
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _sweep(work: _Work, sweep: _Sweep, first: int, beyond: int) -> None:
     counts, step = work.counts, 1 if first < beyond else -1
     for label in range(len(counts)):
@@ -106,7 +107,7 @@ def _sweep(work: _Work, sweep: _Sweep, first: int, beyond: int) -> None:
         sweep.cost[place], sweep.n_classes[place] = cost, n_classes
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _accepted_cut(values: Floats, start: int, end: int, work: _Work) -> int:
     """The first place above the best cut, or 0 if no cut pays for its description."""
     up, down = work.upward, work.downward

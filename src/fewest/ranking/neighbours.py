@@ -9,10 +9,11 @@ import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
+from fewest.trees.compiling import ENTRY, INLINE
 
 NEIGHBOURS = 10
 _STEP = 4  # rows, and columns, that the innermost loop takes at once
-_TILE = 512  # rows whose values stay in the processor's cache
+_TILE = 768  # rows whose values stay in the processor's cache
 _LONGEST = 2**31 - 1
 _ROUNDING = 8  # distances this close are equal
 
@@ -50,10 +51,13 @@ def points_of(scaled: Floats, metric: Metric) -> Points:
     count, width = scaled.shape
     n_tiles = -(-count // _TILE)
     tile = -(-count // (16 * n_tiles)) * 16
-    whole = np.zeros((n_tiles * tile, width), np.int32)
-    whole[:count] = np.fmax(np.rint(scaled * np.where(metric.unknown < 0, metric.one, 1)), -1)
-    tiles = whole.reshape(n_tiles, tile, width).transpose(0, 2, 1).copy()
-    return Points(tiles, whole[:, : metric.n_plain].sum(axis=1, dtype=np.int32), count)
+    tiles = np.zeros((n_tiles, width, tile), np.int32)
+    stretch = np.where(metric.unknown < 0, float(metric.one), 1.0)
+    for start in range(0, count, 16):  # few rows at once, to stay in the cache
+        rows = scaled[start : start + 16] * stretch
+        np.fmax(np.rint(rows, out=rows), -1, out=rows)
+        tiles[start // tile, :, start % tile : start % tile + len(rows)] = rows.T
+    return Points(tiles, tiles[:, : metric.n_plain].sum(axis=1, dtype=np.int32).ravel(), count)
 
 
 def nearest(first: Points, second: Points, metric: Metric) -> tuple[Ints, Ints]:
@@ -85,20 +89,32 @@ def _empty_slots(n_rows: int, n_others: int) -> _Slots:
     return _Slots(np.zeros(shape, np.int32), longest, np.full(n_rows, _LONGEST, np.int32))
 
 
-@kernel
+@kernel(**ENTRY)
 def _subtract_overlaps(own: Ints, others: Ints, n_plain: int, n_rows: int, distances: Ints) -> None:
     """|a - b| is a + b - 2 min(a, b), and the sums are in `distances` already."""
-    for i in range(0, n_rows, 2):
+    for i in range(0, n_rows, _STEP):
         for c in range(0, n_plain, _STEP):
-            a0, a1, a2, a3 = own[c, i], own[c + 1, i], own[c + 2, i], own[c + 3, i]
-            b0, b1, b2, b3 = own[c, i + 1], own[c + 1, i + 1], own[c + 2, i + 1], own[c + 3, i + 1]
+            a0, a1 = _four(own, c, i), _four(own, c, i + 1)
+            a2, a3 = _four(own, c, i + 2), _four(own, c, i + 3)
             for j in range(others.shape[1]):
-                x0, x1, x2, x3 = others[c, j], others[c + 1, j], others[c + 2, j], others[c + 3, j]
-                distances[i, j] -= 2 * (min(a0, x0) + min(a1, x1) + min(a2, x2) + min(a3, x3))
-                distances[i + 1, j] -= 2 * (min(b0, x0) + min(b1, x1) + min(b2, x2) + min(b3, x3))
+                b = _four(others, c, j)
+                distances[i, j] -= _overlap(a0, b)
+                distances[i + 1, j] -= _overlap(a1, b)
+                distances[i + 2, j] -= _overlap(a2, b)
+                distances[i + 3, j] -= _overlap(a3, b)
 
 
-@kernel
+@kernel(**INLINE)
+def _four(tile: Ints, c: int, row: int) -> tuple[int, ...]:
+    return tile[c, row], tile[c + 1, row], tile[c + 2, row], tile[c + 3, row]
+
+
+@kernel(**INLINE)
+def _overlap(a: tuple[int, ...], b: tuple[int, ...]) -> int:
+    return 2 * (min(a[0], b[0]) + min(a[1], b[1]) + min(a[2], b[2]) + min(a[3], b[3]))
+
+
+@kernel(**ENTRY)
 def _add_other_columns(
     own: Ints, others: Ints, metric: Metric, n_rows: int, distances: Ints
 ) -> None:
@@ -117,7 +133,7 @@ def _add_other_columns(
                     distances[i, j] += worst if low < 0 else high - low
 
 
-@kernel
+@kernel(**ENTRY)
 def _offer_all(
     distances: Ints,
     corner: tuple[int, int],
@@ -138,14 +154,14 @@ def _offer_all(
                 _admit(back, other, row, distance)
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INLINE)
 def _admit(slots: _Slots, row: int, other: int, distance: int) -> None:
     """The newcomer takes the lowest slot of those that are farthest."""
-    slot = 0
-    while slots.distances[row, slot] < slots.bar[row]:
-        slot += 1
-    slots.rows[row, slot], slots.distances[row, slot] = other, distance
-    farthest = distance
-    for held in range(slots.distances.shape[1]):
-        farthest = max(farthest, slots.distances[row, held])
+    held, bar = slots.distances[row], slots.bar[row]
+    slot, farthest = 0, distance
+    for place in range(len(held) - 1, -1, -1):
+        slot = place if held[np.uint32(place)] >= bar else slot
+    slots.rows[row, slot], held[slot] = other, distance
+    for place in range(len(held)):
+        farthest = max(farthest, held[place])
     slots.bar[row] = farthest - _ROUNDING

@@ -10,6 +10,7 @@ from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.method import Scores, Settings
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
+from fewest.trees.compiling import ENTRY, INLINE, INNER
 from fewest.validation.splits import fold_of_rows
 from fewest.validation.weka_folds import weka_folds
 
@@ -70,7 +71,7 @@ def _right_by_majority(samples: Samples, folds: Ints) -> int:
     return int(max(tested[np.arange(N_FOLDS), guesses].sum(), samples.class_counts.max()))
 
 
-@kernel
+@kernel(**ENTRY)
 def _count_right(
     columns: SortedColumns, nominal: Bools, labels: Ints, folds: Ints, work: _Work, right: Ints
 ) -> None:
@@ -91,7 +92,7 @@ def _count_right(
             right[feature] += _right_in_fold(work, n_train, n_test, nominal[feature])
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _right_in_fold(work: _Work, n_train: int, n_test: int, nominal: bool) -> int:
     """Build the buckets upwards, and test the held-out rows of each as it closes.
 
@@ -134,7 +135,7 @@ def _right_in_fold(work: _Work, n_train: int, n_test: int, nominal: bool) -> int
     return right
 
 
-@kernel(inline="always")
+@kernel(**INLINE)
 def _majority(leader: int, most: int, label: int, count: int) -> tuple[int, int]:
     """After `label` has reached `count`. The lowest class wins a tie."""
     ahead = (count > most) | ((count == most) & (label < leader))

@@ -12,6 +12,7 @@ from fewest.data.samples import Samples
 from fewest.ranking.method import Scores, Settings, at_most
 from fewest.ranking.neighbours import metric_for, nearest, points_of
 from fewest.ranking.scaling import unit_scaled
+from fewest.trees.compiling import ENTRY, INNER
 
 _QUICK_ROWS = 4000
 _TASKS = 32  # fixed, so that sums are taken in one order on any number of threads
@@ -31,7 +32,7 @@ def relieff(samples: Samples, settings: Settings) -> Scores:
     scores = np.empty(samples.n_features)
     scores[classes.columns] = sum(sums) / samples.n_rows
     # An empty column differs equally everywhere, which cancels unless a class has one row.
-    scores[np.isnan(samples.values).all(axis=0)] = 0.0
+    scores[classes.empty] = 0.0
     return Scores(scores, note)
 
 
@@ -40,10 +41,14 @@ class _Classes:
 
     def __init__(self, samples: Samples) -> None:
         scaled = unit_scaled(samples)
-        gappy, nominal = np.isnan(scaled).any(axis=0), samples.level_counts > 0
+        missing = np.isnan(scaled)
+        gappy, nominal = missing.any(axis=0), samples.level_counts > 0
+        self.empty = missing.all(axis=0)
         self.columns = np.lexsort([nominal, gappy])
+        if gappy.any() or nominal.any():
+            scaled = scaled.take(self.columns, axis=1)
         self.members = [
-            scaled[samples.labels == label].take(self.columns, axis=1)
+            np.ascontiguousarray(scaled[samples.labels == label])
             for label in np.flatnonzero(samples.class_counts)
         ]
         level_counts = samples.level_counts[self.columns]
@@ -71,7 +76,7 @@ class _Classes:
         return sums / max(neighbours.shape[1], 1)
 
 
-@kernel
+@kernel(**ENTRY)
 def _add_differences(
     own: Floats, others: Floats, neighbours: Ints, gappy_levels: Ints, sums: Floats
 ) -> None:
@@ -87,7 +92,7 @@ def _add_differences(
                 sums[c] += _difference(own[i, c], others[j, c], gappy_levels[gappy])
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(**INNER)
 def _difference(a: float, b: float, n_levels: int) -> float:
     if not math.isnan(a - b):
         return min(abs(a - b), 1.0)

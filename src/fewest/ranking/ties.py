@@ -10,9 +10,13 @@ from fewest.ranking.scaling import unit_scaled
 
 def best_first(samples: Samples, scores: Floats, tie_break: Floats | None = None) -> Ints:
     """The features by falling score, then by falling `tie_break`, then in `tie_order`."""
-    if len(np.unique(scores)) == len(scores):
-        return np.argsort(-scores)
-    order = samples.derived(tie_order)
+    _, which, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    order: Ints = np.argsort(counts[which] == 1, kind="stable")
+    tied = order[: counts[counts > 1].sum()]
+    if len(tied) > len(order) // 4:
+        order = samples.derived(tie_order)
+    elif len(tied):
+        tied[:] = tied[tie_order(samples.columns(tied))]
     keys = [scores] if tie_break is None else [tie_break, scores]
     return order[np.lexsort([-key[order] for key in keys])]
 
