@@ -8,7 +8,7 @@ from fewest.io.matlab import variables
 from fewest.io.scenes.bands import read_wavelengths
 from fewest.io.scenes.class_names import named_classes
 from fewest.io.scenes.gdal import opened
-from fewest.io.scenes.opening import open_cube
+from fewest.io.scenes.opening import open_cube, open_labels
 from fewest.io.scenes.raster import Window
 from tests.scene_files import MAP_INFO, UTM, simulated, write_envi, write_npy, write_tif, write_v73
 from tests.shared_files import DATA, needs_shared
@@ -117,6 +117,14 @@ def test_an_alpha_band_masks_pixels_and_is_no_feature(tmp_path):
     raster = open_cube(write_tif(tmp_path / "a.tif", image, photometric="RGB", alpha="YES"))
     assert raster.bad_bands == {3}
     assert np.isnan(whole(raster)[:, :, 0]).sum() == 1
+
+
+def test_category_names_beside_a_geotiff(tmp_path):
+    path = write_tif(tmp_path / "a.tif", simulated()[1])
+    names = "<CategoryNames><Category/><Category>forêt</Category></CategoryNames>"
+    sidecar = f'<PAMDataset><PAMRasterBand band="1">{names}</PAMRasterBand></PAMDataset>'
+    (tmp_path / "a.tif.aux.xml").write_text(sidecar, "utf-8")
+    assert open_labels(path).class_names == {1: "forêt"}
 
 
 def test_a_mat_file_with_two_cubes_needs_a_choice(tmp_path):

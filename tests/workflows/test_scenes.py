@@ -181,7 +181,7 @@ def test_polygons_that_touch_overlap_or_miss(cube, tmp_path):
     parts = [box(10, 0, 12, 2)["coordinates"], box(10, 10, 12, 12)["coordinates"]]
     shapes = [
         (box(0, 0, 4, 4), "oak"),
-        (box(0, 4, 4, 8), "oak"),  # touches the first
+        (box(0, 4, 4, 8), "Oak "),  # touches the first
         (box(2, 6, 6, 10), "ash"),  # shares four pixels with the second
         ({"type": "MultiPolygon", "coordinates": parts}, "ash"),
         (box(15.1, 15.1, 15.3, 15.3), "oak"),  # holds no pixel's centre
@@ -195,8 +195,15 @@ def test_polygons_that_touch_overlap_or_miss(cube, tmp_path):
     assert dataset.samples.classes == ("ash", "oak")
     assert np.bincount(dataset.samples.groups).tolist() == [28, 12, 8, 1, 1]
     assert dataset.positions[-2:].tolist() == [[15, 15], [18, 20]]
-    for part in ("2 polygons with no shape", "1 polygon outside", "4 pixels", "as: elm"):
+    for part in ("2 polygons with no shape", "1 polygon outside", "4 pixels", "as: elm", "'Oak'"):
         assert part in " ".join(dataset.notes)
+
+
+def test_text_among_coordinates_is_refused(cube, tmp_path):
+    point = {"type": "Point", "coordinates": ["366100", "5805900"]}
+    labels = write_geojson(tmp_path / "a.geojson", [*FIELDS, (point, {"crop": 3})])
+    with pytest.raises(FewestError, match="must be numbers"):
+        read(cube, labels=labels, target="crop")
 
 
 def test_groups_by_attribute_or_none_and_the_hint_at_a_target(cube, tmp_path):

@@ -25,7 +25,8 @@ def described_cube(
     cube = open_cube(Path(path), options.variable, size=size, n_bands=n_bands)
     if options.wavelengths:
         cube = replace(cube, wavelengths=read_wavelengths(Path(options.wavelengths), cube.n_bands))
-    dropped = parse_bands(options.drop_bands or "", cube.n_bands)
+    ignored = (str(name).removeprefix("band") for name in options.ignore)
+    dropped = parse_bands(",".join([options.drop_bands or "", *ignored]), cube.n_bands)
     reasons = {
         "marked in the file as not to be used": cube.bad_bands - dropped,
         "as asked": dropped,

@@ -43,6 +43,11 @@ def coded_classes(cells: Collection[str], given: Sequence[str]) -> dict[str, Map
         classes = named_classes(sorted({int(cell) for cell in cells}), given)
         return {cell: classes[int(cell)] for cell in cells}
     stated = {each.name: each for each in _stated(given, range(1, len(cells) + 1)).values()}
+    if stated and stated.keys().isdisjoint(cells):
+        raise FewestError(
+            f"The labels have names of their own ({listed(in_order(cells))}), and --class-names "
+            'has none of them. To rename a class, use --classes "new=old".'
+        )
     free = max((each.code for each in stated.values()), default=0) + 1
     others = enumerate(in_order(cell for cell in cells if cell not in stated), free)
     known = stated | {name: MapClass(code, name) for code, name in others}

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import rasterio
+import rasterio.shutil
 from numpy.typing import NDArray
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
@@ -62,7 +64,7 @@ def gdal_raster(path: Path, variable: str | None = None) -> Raster:
                 if meaning == ColorInterp.alpha or tags[band].get("bbl") in ("0", "0.0")
             ),
             rgb=meanings[:3] == (ColorInterp.red, ColorInterp.green, ColorInterp.blue),
-            class_names=_by_code(tags[0], NAME_TAG),
+            class_names=_by_code(tags[0], NAME_TAG) or _category_names(dataset),
             class_colours=_palette(dataset) or _by_code(tags[0], COLOUR_TAG, "#[0-9a-f]{6}"),
         )
 
@@ -133,6 +135,16 @@ def _palette(dataset: Any) -> dict[int, str]:
     if dataset.colorinterp[0] != ColorInterp.palette:
         return {}
     return {code: hex_colour(*colour[:3]) for code, colour in dataset.colormap(1).items()}
+
+
+def _category_names(dataset: Any) -> dict[int, str]:
+    """Rasterio has no call for the names that GDAL knows, but a virtual copy lists them."""
+    if dataset.count > 1:
+        return {}
+    with rasterio.MemoryFile(ext="vrt") as memory:
+        rasterio.shutil.copy(dataset, memory.name, driver="VRT")
+        categories = ElementTree.fromstring(memory.read().decode(errors="replace")).iter("Category")
+    return {code: item.text for code, item in enumerate(categories) if item.text}
 
 
 def _by_code(tags: dict[str, str], prefix: str, form: str = ".+") -> dict[int, str]:

@@ -9,6 +9,7 @@ from rasterio._err import CPLE_BaseError as GdalError
 from rasterio.crs import CRS
 
 from fewest.data.arrays import Floats
+from fewest.data.errors import FewestError
 
 _EQUAL_AREA = "EPSG:6933"
 
@@ -79,3 +80,9 @@ class Grid:
         if not np.isfinite([x, y]).all():
             return None
         return np.abs((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]))
+
+
+def unmovable(name: str) -> FewestError:
+    return FewestError(
+        f"{name} can't be moved to the cube's coordinate system. Does each state its true one?"
+    )

@@ -10,7 +10,7 @@ from rasterio.crs import CRS
 from fewest.data.arrays import Floats, Ints
 from fewest.data.errors import FewestError
 from fewest.io.scenes.class_names import means_unlabelled, named_classes
-from fewest.io.scenes.grid import GdalError, Grid
+from fewest.io.scenes.grid import GdalError, Grid, unmovable
 from fewest.io.scenes.raster import Raster, Window, spans
 from fewest.io.scenes.runs import NOTHING, STRIP_PIXELS, Runs, runs_of
 from fewest.io.scenes.truth import LARGEST_CODE, MapClass, Truth, check_class_count, counted
@@ -137,9 +137,7 @@ def _under(labels: Raster, own_crs: CRS, grid: Grid, span: slice) -> Window:
     try:
         moved = np.array(warp.transform(grid.crs or own_crs, own_crs, *points))
     except GdalError as error:
-        raise FewestError(
-            f"{labels.name} can't be moved to the cube's coordinates: {error}"
-        ) from error
+        raise unmovable(labels.name) from error
     columns, rows = ~labels.grid.transform @ tuple(moved)
     return Window(
         *(

@@ -1,5 +1,6 @@
 """Ground truth from polygons and points."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,8 +9,9 @@ from rasterio.crs import CRS
 
 from fewest.data.arrays import Floats, Ints
 from fewest.data.errors import FewestError, listed
+from fewest.data.table_text import respellings
 from fewest.io.scenes.class_names import coded_classes
-from fewest.io.scenes.grid import GdalError, Grid
+from fewest.io.scenes.grid import GdalError, Grid, unmovable
 from fewest.io.scenes.raster import Raster, spans
 from fewest.io.scenes.runs import NOTHING, STRIP_PIXELS, runs_of
 from fewest.io.scenes.truth import Truth, check_class_count, counted
@@ -19,14 +21,16 @@ from fewest.io.scenes.vectors import Geometry, Layer
 def vector_truth(
     layer: Layer, cube: Raster, target: str | None, group: str | None, class_names: Sequence[str]
 ) -> Truth:
-    if target is None:
+    if target is None or not layer.attributes:
         raise _no_target(layer)
     target = layer.attribute(target)
-    cells = layer.attributes[target]
+    respelt = respellings(Counter(filter(None, layer.attributes[target])))
+    cells = [cell and respelt.get(cell, cell) for cell in layer.attributes[target]]
     check_class_count(len(set(cells)), f"The attribute {target!r}")
     by_cell = coded_classes({cell for cell in cells if cell}, class_names)
     drawn = {i: g for i, g in enumerate(layer.geometries) if g and features.is_valid_geom(g)}
     shapes, notes = _placed({i: g for i, g in drawn.items() if cells[i]}, layer, cube)
+    notes += [f"Read the class {typed!r} as {usual!r}." for typed, usual in respelt.items()]
     codes = np.array([by_cell[cell].code if cell else NOTHING for cell in cells])
     kind = "point" if all("Point" in shape["type"] for shape in drawn.values()) else "polygon"
 
@@ -95,9 +99,7 @@ def _placed(
     try:
         moved = warp.transform_geom(crs, cube.grid.crs, list(shapes.values()))
     except GdalError as error:
-        raise FewestError(
-            f"{layer.name} can't be moved to the cube's coordinates: {error}"
-        ) from error
+        raise unmovable(layer.name) from error
     return dict(zip(shapes, moved, strict=True)), [
         f"{layer.name} was moved to the cube's coordinate system."
     ]

@@ -8,6 +8,7 @@ from typing import Any
 from rasterio.crs import CRS
 
 from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.table_text import label_of
 
 Geometry = dict[str, Any]  # as in GeoJSON
 
@@ -39,10 +40,20 @@ def _geojson(path: Path) -> Layer:
         records = [feature.get("properties") or {} for feature in features]
         names = dict.fromkeys(name for record in records for name in record)
         crs = document.get("crs") and CRS.from_user_input(document["crs"]["properties"]["name"])
+        geometries = [feature.get("geometry") for feature in features]
+        if not all(map(_is_numeric, geometries)):
+            raise ValueError("coordinates must be numbers")
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise FewestError(f"{path.name} is not a GeoJSON feature collection ({error}).") from None
     attributes = {name: [_text(record.get(name)) for record in records] for name in names}
-    return Layer(path.name, [f.get("geometry") for f in features], attributes, crs, geojson=True)
+    return Layer(path.name, geometries, attributes, crs, geojson=True)
+
+
+def _is_numeric(part: Any) -> bool:
+    """Text among a geometry's coordinates would crash rasterio."""
+    if isinstance(part, dict):
+        return _is_numeric(part.get("coordinates", part.get("geometries")))
+    return all(map(_is_numeric, part)) if isinstance(part, list) else not isinstance(part, str)
 
 
 def _ogr(path: Path, target: str | None) -> Layer:
@@ -75,6 +86,4 @@ def _ogr(path: Path, target: str | None) -> Layer:
 
 
 def _text(cell: Any) -> str | None:
-    if cell is None or cell != cell:
-        return None
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip() or None
+    return None if cell is None or cell != cell else label_of(str(cell)) or None
