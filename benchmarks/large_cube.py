@@ -38,7 +38,7 @@ def write_cube(folder: Path, layout: str, side: int) -> Path:
         size = {"height": side, "width": side, "count": 200, "dtype": "uint16"}
         with opened(path, "w", driver="GTiff", tiled=True, bigtiff="yes", **size) as file:
             for window in windows:
-                box = [(span.start, span.stop) for span in window]
+                box = tuple((span.start, span.stop) for span in window)
                 file.write(repeated("cube.tif", *window), window=box)
         return path
     axes = STORED_AXES[layout]
