@@ -39,7 +39,7 @@ class MLPClassifier(Classifier):
     ----------
     hidden : int, optional
         The number of hidden units. By default it is tuned, together with `penalty`, on splits
-        that keep groups whole. Weka's training takes half of inputs plus classes.
+        that keep groups whole. Weka's training takes half of inputs plus classes, up to 100.
     penalty : float, optional
         The weight of half the sum of the squared weights, against the summed log-loss.
         By default it is tuned. Give both this and `hidden` to skip the tuning.
@@ -89,7 +89,7 @@ class MLPClassifier(Classifier):
         matrix = self.inputs_.matrix(copies.values)
         labels = np.searchsorted(self.trained_, copies.labels)
         if self.sigmoid_:
-            units = self.hidden or (self.inputs_.width + samples.n_classes) // 2
+            units = self.hidden or min((self.inputs_.width + samples.n_classes) // 2, 100)
             epochs = -(-(self.epochs or 500) * samples.n_rows // copies.n_rows)
             self.layers_ = train_weka(matrix, labels, (units, len(self.trained_)), epochs, seed)
         else:

@@ -45,6 +45,9 @@ def fit_machines(matrix: Floats, labels: Ints, C: float, gamma: float) -> Machin
     biases = np.zeros((size, size), np.float32)
     if size == 1:
         return Machines(classes, np.zeros(1, np.int64), matrix[:0], biases[:, :0], biases, gamma)
+    if 2 * size > len(labels):
+        # The same problem, in a form that scikit-learn doesn't warn of as a likely regression.
+        matrix, labels, C = np.repeat(matrix, 2, axis=0), np.repeat(labels, 2), C / 2
     solver = _solve(matrix, labels, C, gamma)
     # libsvm lists a vector's coefficients for the other classes only.
     others = np.arange(size) != np.repeat(np.arange(size), solver.n_support_)[:, None]

@@ -61,9 +61,7 @@ def _p_value(gaps: Floats, units: Ints, n_folds: int) -> float:
     variance = moves @ moves * (1 - 1 / len(sizes))
     freedom = max(1 / (weights @ weights) - 1, 1)
     if n_folds > 1:
-        # The corrected resampled t-test. With many units its full correction is more than
-        # the level needs (see benchmarks/interval_coverage.py), and hides real differences.
-        variance *= 1 + n_folds / (n_folds - 1) * np.clip(20 / freedom, 0.4, 1)
+        variance *= 1 + n_folds / (n_folds - 1)  # the corrected resampled t-test
     with np.errstate(divide="ignore"):
         p = 2 * stdtr(freedom, -abs(gaps.mean()) / np.sqrt(variance))
     # No evidence is stronger than all the units that differ falling on one side.
