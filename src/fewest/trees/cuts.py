@@ -4,12 +4,11 @@ import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.compiling import INLINE
 from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, term
 from fewest.trees.sorting import PLACE, RANK_SHIFT
 
 MOST_BINS = 32
-_BINS = np.arange(MOST_BINS, dtype=np.uint32)
 
 
 @kernel(**INLINE)
@@ -25,11 +24,11 @@ def best_cut(
     keys: Ints, node: NodeRows, impurity: Floats, tally: Tally, to_beat: float
 ) -> tuple[float, int]:
     """The best gain over `to_beat` and the last of the sorted `keys` to go left, or else -1."""
-    left, known, _ = tally
+    left, known = tally.left, tally.known
     right_terms, weight = start_tally(tally, len(node.counts), impurity)
     unsplit = purity(impurity, right_terms, weight)
     bar = unsplit + to_beat + node.tolerance
-    left_terms, left_weight, last = 0.0, 0, -1
+    left_terms, left_weight, last = 0.0, np.int64(0), -1
     for i in range(len(keys) - 1):
         place = keys[i] & PLACE
         label, moved = node.labels[place], np.int64(node.weights[place])
@@ -62,7 +61,7 @@ def gather_ranks(ranks: Ints, missing: int, rows: Ints, gathered: Ints) -> tuple
     return low, high
 
 
-@kernel(**INNER)
+@kernel(**INLINE)
 def binned_gain(bins: Ints, n_bins: int, node: NodeRows, impurity: Floats, tally: Tally) -> float:
     """The best gain of a cut between two bins. Rows in bin `n_bins` have no value."""
     table, n_classes = tally.table, len(node.counts)
@@ -73,13 +72,13 @@ def binned_gain(bins: Ints, n_bins: int, node: NodeRows, impurity: Floats, tally
         table[bins[i], node.labels[i]] += node.weights[i]
     for label in range(n_classes):
         tally.known[label] = node.counts[label] - table[n_bins, label]
-    return best_prefix(_BINS[:n_bins], node, impurity, tally)[0]
+    return best_prefix(tally.order[:n_bins], node, impurity, tally)[0]
 
 
 @kernel(**INLINE)
 def bin_evenly(ranks: Ints, missing: int, low: int, high: int) -> int:
-    """Turn ranks into bins of equal width, about one for four rows, and return their number."""
-    n_bins = min(MOST_BINS, len(ranks) >> 2, high - low + 1)
+    """Turn ranks into bins of equal width, more for more rows, and return their number."""
+    n_bins = min(min(MOST_BINS, np.int64(np.sqrt(len(ranks)))), high - low + 1)
     scale = np.float32(n_bins / (high - low + 1) * (1 - 1e-6))
     for i in range(len(ranks)):
         offset = np.float32(np.int32(ranks[i] - low)) + np.float32(0.5)

@@ -18,7 +18,7 @@ from fewest.trees.impurity import CRITERIA
 from fewest.trees.nodes import LEAF, NOWHERE, kernel_ready
 from fewest.trees.parameters import one_of, whole, within
 from fewest.trees.splitter import SPLITTERS, Search
-from fewest.trees.voting import Voters, joined, voter_of, votes_of
+from fewest.trees.voting import Ballot, Voters, joined, voter_of
 
 _EXHAUSTIVE_LEVELS = 5
 _ROWS_FOR_A_THREAD = 2000
@@ -114,9 +114,9 @@ class ForestClassifier(Classifier):
             lambda batch: self._grow(*batch, samples.n_rows, training.n_rows), batches, self.n_jobs
         )
         members = [member for batch in grown for member in batch]
-        self._voters = joined([member.voter for member in members])
+        self._ballot = Ballot(joined([member.voter for member in members]))
         gains = np.concatenate([member.gains for member in members])
-        features = self._voters.tree.nodes["feature"]
+        features = self._ballot.voters.tree.nodes["feature"]
         totals = np.bincount(features + 1, gains, samples.n_features + 1)[1:]
         self.feature_importances_ = totals / (totals.sum() or 1)
         if self.oob_score:
@@ -163,8 +163,7 @@ class ForestClassifier(Classifier):
 
     def _votes(self, values: Floats, abstain: Ints | None = None) -> Floats:
         def vote(rows: slice) -> Floats:
-            skip = None if abstain is None else np.ascontiguousarray(abstain[:, rows])
-            return votes_of(self._voters, values[rows], skip)
+            return self._ballot.votes(values[rows], None if abstain is None else abstain[:, rows])
 
         step = max(_ROWS_FOR_A_THREAD, -(-len(values) // effective_n_jobs(self.n_jobs)))
         if len(values) <= step:
@@ -174,10 +173,10 @@ class ForestClassifier(Classifier):
 
     def probabilities(self, values: Floats) -> Floats:
         votes = self._votes(kernel_ready(values, self.n_features_in_))
-        return votes / len(self._voters.roots)
+        return votes / len(self._ballot.voters.roots)
 
     def to_arrays(self) -> Arrays:
-        (nodes, routes), roots, mixed = self._voters
+        (nodes, routes), roots, mixed = self._ballot.voters
         return storage.fields_of(nodes) | {"routes": routes, "roots": roots, "mixed": mixed}
 
     def _restore(self, arrays: Arrays) -> None:
@@ -190,4 +189,4 @@ class ForestClassifier(Classifier):
         votes = tree.nodes["child"][leaves]
         storage.require((votes >= 0) & (votes < sum(mixed.shape)), "leaves")
         storage.require(leaves | (tree.nodes["fallback"] != NOWHERE), "fallback")
-        self._voters = Voters(tree, roots.astype(np.int64), mixed)
+        self._ballot = Ballot(Voters(tree, roots.astype(np.int64), mixed))

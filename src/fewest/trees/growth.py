@@ -169,7 +169,7 @@ def _node_rows(
     rows: _Rows, start: int, end: int, counts: Ints, rules: Rules, impurity: Floats
 ) -> tuple[NodeRows, float]:
     """A node's rows as the searches take them, and the gain of a perfect split."""
-    n_classes, weight, terms = 0, 0, 0.0
+    n_classes, weight, terms = 0, np.int64(0), 0.0
     for label in range(len(counts)):
         if counts[label]:
             rows.renumbered[label], rows.node_counts[n_classes] = n_classes, counts[label]
@@ -212,7 +212,7 @@ def _best_side(node: NodeRows, sides: Ints, splitter: Splitter) -> int:
     lead = 0.0
     for side in range(2):
         for joined in range(2):
-            terms, weight = 0.0, 0
+            terms, weight = 0.0, np.int64(0)
             for label in range(len(node.counts)):
                 count = np.int64(table[side, label]) + joined * table[2, label]
                 terms, weight = terms + term(impurity, count), weight + count

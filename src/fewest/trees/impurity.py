@@ -30,6 +30,7 @@ class Tally(NamedTuple):
     left: Ints
     known: Ints
     table: Ints  # a row for each bin or level
+    order: Ints  # of those rows: 0, 1, 2 and so on
 
 
 def impurity_table(criterion: str, most: int) -> Floats:
@@ -70,11 +71,11 @@ def start_tally(tally: Tally, n_classes: int, impurity: Floats) -> tuple[float, 
 @kernel(**INNER)
 def best_prefix(order: Ints, node: NodeRows, impurity: Floats, tally: Tally) -> tuple[float, int]:
     """The best gain from parting the table's first rows in `order` from the rest, and how many."""
-    left, known, table = tally
+    left, known, table, _ = tally
     n_classes = len(node.counts)
     terms, weight = start_tally(tally, n_classes, impurity)
     unsplit = purity(impurity, terms, weight)
-    best, best_size, left_weight = 0.0, 0, 0
+    best, best_size, left_weight = 0.0, 0, np.int64(0)
     for i in range(len(order) - 1):
         left_terms = right_terms = 0.0
         for label in range(n_classes):

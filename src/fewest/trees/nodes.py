@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Bools, Floats, Ints
-from fewest.trees.compiling import ENTRY, INLINE, INNER
+from fewest.trees.compiling import ENTRY, INLINE
 
 Records: TypeAlias = NDArray[Any]
 
@@ -49,28 +49,35 @@ def branch_of(test: Any, routes: Ints, value: float) -> int:
     return routes[at, 1] if routes[at, 0] == value else NOWHERE
 
 
-@kernel(**INNER)
-def descend(tree: Tree, values: Floats, moving: Ints, reached: Ints) -> None:
+@kernel(**INLINE)
+def descend(
+    tree: Tree, values: Floats, steps: Records, rounded: Floats, moving: Ints, reached: Ints
+) -> None:
     """Take the rows listed in `moving` from the inner nodes they have `reached` as far as they go.
 
     All take one step before any takes the next, so that their reads from memory overlap.
+    `steps` and `rounded` are the nodes and the values, perhaps in single precision to fit the
+    cache. Rounding keeps the order of numbers that stay apart; the rest are compared in full.
     """
-    nodes, routes = tree
     n_moving = len(moving)
     while n_moving:
         still_moving = 0
         for i in range(n_moving):
             row = moving[i]
-            node = nodes[reached[row]]
-            branch = branch_of(node, routes, values[row, np.uint32(node.feature)])
-            if branch == NOWHERE:
-                branch = node.fallback
+            step = steps[reached[row]]
+            excess = rounded[row, np.uint32(step.feature)] - step.threshold
+            branch = np.int64(excess > 0)
+            if not abs(excess) > 0:
+                node = tree.nodes[reached[row]]
+                branch = branch_of(node, tree.routes, values[row, np.uint32(step.feature)])
                 if branch == NOWHERE:
-                    continue
-            child = np.uint32(node.child + branch)
+                    branch = node.fallback
+                    if branch == NOWHERE:
+                        continue
+            child = np.uint32(step.child + branch)
             reached[row] = child
             moving[np.uint32(still_moving)] = row
-            still_moving += nodes[child].feature != LEAF
+            still_moving += steps[child].feature != LEAF
         n_moving = still_moving
 
 
@@ -88,12 +95,12 @@ def _descend_in_blocks(tree: Tree, values: Floats, moving: Ints, reached: Ints) 
         size = min(len(moving), len(values) - first)
         for i in range(size):
             moving[i] = first + i
-        descend(tree, values, moving[:size], reached)
+        descend(tree, values, tree.nodes, values, moving[:size], reached)
 
 
 def rows_at_once(values: Floats) -> int:
     """As many rows as stay in the processor's cache."""
-    return int(np.clip(50_000 // values.shape[1], 64, 4096))
+    return int(np.clip(60_000 // values.shape[1], 16, 4096))
 
 
 def kernel_ready(values: Floats, n_features: int) -> Floats:

@@ -14,7 +14,7 @@ from fewest.trees.sorting import RANK_SHIFT, Sorter, make_sorter, sort_rows
 
 SPLITTERS = ("best", "binned", "random")
 BEST, BINNED, RANDOM = range(3)
-_BINNED_FROM = 24  # fewer rows than this sort faster than they bin
+_BINNED_FROM = 16  # fewer rows than this sort faster than they bin
 
 
 class Search(NamedTuple):
@@ -45,7 +45,7 @@ def make_splitter(columns: Columns, n_classes: int, search: Search, impurity: Fl
         search,
         impurity,
         make_sorter(n_rows),
-        Tally(left, known, table),
+        Tally(left, known, table, np.arange(len(table), dtype=np.uint32)),
         subsets.make_notes(most_levels),
         np.empty(n_rows, np.uint32),
         np.empty(n_features, np.uint32),
@@ -69,24 +69,29 @@ def choose_test(
     Drawing goes on past `n_drawn` features while none gains, and ends at a `perfect` gain.
     """
     search, features = splitter.search, splitter.features
-    rough = search.splitter == RANDOM or (
-        search.splitter == BINNED and len(node.rows) >= _BINNED_FROM
-    )
-    best = 0.0
-    for i in range(len(features)):
-        if best > 0 and (0 < search.n_drawn <= i or best > perfect - node.tolerance):
-            break
-        if search.n_drawn:
-            drawn = i + np.int64(_uniform(splitter.random_state) * (len(features) - i))
-            features[i], features[drawn] = features[drawn], features[i]
-        feature = np.int64(features[i])
-        if rough and not columns.nominal[feature]:
-            best = _try_roughly(columns, feature, node, splitter, best, test)
+    binned = search.splitter == BINNED and len(node.rows) >= _BINNED_FROM * node.min_leaf
+    best, n_tried = 0.0, np.int64(0)
+    while True:
+        enough = best > 0 and (0 < search.n_drawn <= n_tried or best > perfect - node.tolerance)
+        if not enough and n_tried < len(features):
+            feature = _draw(features, n_tried, splitter.random_state) if search.n_drawn else n_tried
+            n_tried += 1
+            if (binned or search.splitter == RANDOM) and not columns.nominal[feature]:
+                best = _try_roughly(columns, feature, node, splitter, best, test)
+                continue
+        elif binned and best > 0 and test.n_routes == 0:  # the winner has yet to be cut exactly
+            feature, best, binned, n_tried = np.int64(test.feature), best / 2, False, len(features)
         else:
-            best = _try_exactly(columns, feature, node, splitter, best, test, routes)
-    if best > 0 and rough and search.splitter == BINNED and test.n_routes == 0:
-        best = _try_exactly(columns, np.int64(test.feature), node, splitter, best / 2, test, routes)
-    return best
+            return best
+        best = _try_exactly(columns, feature, node, splitter, best, test, routes)
+
+
+@kernel(**INLINE)
+def _draw(features: Ints, n_drawn: int, state: Ints) -> int:
+    """One of the features after the first `n_drawn`, which it then joins."""
+    place = n_drawn + np.int64(_uniform(state) * (len(features) - n_drawn))
+    features[n_drawn], features[place] = features[place], features[n_drawn]
+    return np.int64(features[n_drawn])
 
 
 @kernel(**INLINE)

@@ -9,12 +9,12 @@ from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_ta
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
 
 _WHOLE_SHARE = 1 << 24
-_LEVEL, _SIDE, _WEIGHT, _SHARE, _ORDER, _SLOT = range(6)
+_LEVEL, _SIDE, _WEIGHT, _SHARE, _ORDER = range(5)
 
 
 def make_notes(most_levels: int) -> Ints:
     """Room for what a search notes of each level present."""
-    return np.tile(np.arange(most_levels + 1, dtype=np.uint32), (6, 1))
+    return np.empty((5, most_levels), np.uint32)
 
 
 @kernel(**INLINE)
@@ -43,7 +43,7 @@ def best_ordered_subset(
     for label in range(len(node.counts) if len(node.counts) > 2 else 1):
         for slot in range(n_levels):
             notes[_SHARE, slot] = tally.table[slot, label] / notes[_WEIGHT, slot] * _WHOLE_SHARE
-        sort_rows(notes[_SHARE], np.uint32(_WHOLE_SHARE + 1), notes[_SLOT][:n_levels], sorter)
+        sort_rows(notes[_SHARE], np.uint32(_WHOLE_SHARE + 1), tally.order[:n_levels], sorter)
         for i in range(n_levels):
             order[i] = sorter.keys[i] & PLACE
         gain, size = best_prefix(order, node, impurity, tally)
@@ -59,10 +59,10 @@ def best_of_all_subsets(
     n_levels: int, node: NodeRows, impurity: Floats, tally: Tally, notes: Ints
 ) -> float:
     """Try every subset, in an order that moves one level at a time (a Gray code)."""
-    left, known, table = tally
+    left, known, table, _ = tally
     terms, weight = start_tally(tally, len(node.counts), impurity)
     unsplit = purity(impurity, terms, weight)
-    best, best_members, left_weight = 0.0, 0, 0
+    best, best_members, left_weight = 0.0, 0, np.int64(0)
     for step in range(1, 1 << (n_levels - 1)):
         members, slot = step ^ (step >> 1), 0
         while not step >> slot & 1:

@@ -45,7 +45,7 @@ def _mimic(
     """
     n_known = sort_rows(columns.ranks[feature], columns.missing[feature], node.rows, sorter)
     keys = sorter.keys[:n_known]
-    weight = lead = 0
+    weight = lead = np.int64(0)
     for i in range(n_known):
         weight += abs(votes[keys[i] & PLACE])
         lead += votes[keys[i] & PLACE]

@@ -9,7 +9,9 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.compiling import ENTRY
 from fewest.trees.growth import Grown
-from fewest.trees.nodes import LEAF, Tree, descend, rows_at_once
+from fewest.trees.nodes import LEAF, Records, Tree, descend, rows_at_once
+
+_STEP = np.dtype([("threshold", "f4"), ("feature", "i4"), ("child", "i4")])
 
 
 class Voters(NamedTuple):
@@ -47,32 +49,58 @@ def joined(voters: Sequence[Voters]) -> Voters:
     return Voters(tree, starts[:, 0].copy(), np.concatenate([v.mixed for v in voters]))
 
 
-def votes_of(voters: Voters, values: Floats, abstain: Ints | None = None) -> Floats:
-    """Each row's summed class shares. Tree t skips a row if `abstain[t, row]` is not 0."""
-    votes = np.zeros((len(values), voters.mixed.shape[1]))
-    step = max(rows_at_once(values), len(voters.tree.nodes) // len(voters.roots) // 8)
-    room = np.empty((3, step), np.uint32)
-    _vote(voters, values, np.empty((0, 0), np.uint8) if abstain is None else abstain, room, votes)
-    return votes
+class Ballot:
+    """Counts a forest's votes."""
+
+    def __init__(self, voters: Voters) -> None:
+        self.voters = voters
+        self._steps = np.empty(len(voters.tree.nodes), _STEP)
+        with np.errstate(over="ignore", under="ignore"):
+            for name in _STEP.names or ():
+                self._steps[name] = voters.tree.nodes[name]
+
+    def votes(self, values: Floats, abstain: Ints | None = None) -> Floats:
+        """Each row's summed class shares. Tree t skips a row if `abstain[t, row]` is not 0."""
+        votes = np.zeros((len(values), self.voters.mixed.shape[1]))
+        size = max(rows_at_once(values), len(self._steps) // len(self.voters.roots) // 8)
+        rounded = np.empty((size, values.shape[1]), np.float32)
+        block = _Block(rounded, *np.empty((3, size), np.uint32))
+        abstain = np.empty((0, 0), np.uint8) if abstain is None else np.ascontiguousarray(abstain)
+        _vote(self.voters, self._steps, values, abstain, block, votes)
+        return votes
+
+
+class _Block(NamedTuple):
+    """Room for the rows that go down all the trees together."""
+
+    rounded: Floats
+    voting: Ints
+    moving: Ints
+    reached: Ints
 
 
 @kernel(**ENTRY)
-def _vote(voters: Voters, values: Floats, abstain: Ints, room: Ints, votes: Floats) -> None:
-    nodes, n_classes = voters.tree.nodes, votes.shape[1]
-    voting, moving, reached = room[0], room[1], room[2]
+def _vote(
+    voters: Voters, steps: Records, values: Floats, abstain: Ints, block: _Block, votes: Floats
+) -> None:
+    rounded, voting, moving, reached = block
+    n_classes = votes.shape[1]
     for first in range(0, len(values), len(reached)):
-        block, block_votes = values[first : first + len(reached)], votes[first:]
+        exact, block_votes = values[first : first + len(reached)], votes[first:]
+        for row in range(len(exact)):
+            for feature in range(exact.shape[1]):
+                rounded[row, feature] = exact[row, feature]
         for number in range(len(voters.roots)):
             root, size = voters.roots[number], 0
-            for row in range(len(block)):
+            for row in range(len(exact)):
                 voting[np.uint32(size)] = moving[np.uint32(size)] = row
                 reached[row] = root
                 size += len(abstain) == 0 or abstain[number, first + row] == 0
-            if nodes[root].feature != LEAF:
-                descend(voters.tree, block, moving[:size], reached)
+            if steps[root].feature != LEAF:
+                descend(voters.tree, exact, steps, rounded, moving[:size], reached)
             for i in range(size):
                 row = voting[i]
-                vote = np.uint32(nodes[reached[row]].child)
+                vote = np.uint32(steps[reached[row]].child)
                 if vote < n_classes:
                     block_votes[row, vote] += 1.0
                 else:
