@@ -12,9 +12,9 @@ from fewest.data.samples import Samples
 from fewest.studies.conformal import equal_group_weights
 from fewest.validation.splits import fold_of_rows, groups_in_each_class, splits_of
 
-FALSE_ALARMS = 0.015
+FALSE_ALARMS = 0.018
 FOLDS = 10
-POOLED_GROUPS = 10  # the pooled covariance weighs as much as this many groups of the class's own
+POOLED_GROUPS = 4  # the pooled covariance weighs as much as this many groups of the class's own
 NUMERIC_FLOOR = 1e-4  # added to each variance, on standardised inputs
 CODE_FLOOR = 0.05  # the same for a 0/1 column, so that one rare category is not decisive
 
