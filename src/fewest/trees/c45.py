@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from fewest.compute.kernel import kernel
-from fewest.data.arrays import Arrays, Floats, Ints
+from fewest.data.arrays import Arrays, Bools, Floats, Ints
 from fewest.data.estimator import seed_from
 from fewest.data.noise import Noise
 from fewest.data.samples import Samples
@@ -124,14 +124,14 @@ class C45Classifier(SingleTree):
         self._restore_tree(arrays, self._a_branch_for_each_level())
 
 
-def _mends_no_error(tree: Tree, counts: Floats) -> Any:
+def _mends_no_error(tree: Tree, counts: Floats) -> Bools:
     errors = counts.sum(axis=1) - counts.max(axis=1)
     below = np.where(tree.nodes["feature"] == LEAF, errors, 0.0)[:, None].copy()
     sum_up(parents_of(tree), below)
     return below[:, 0] >= errors - 1e-3
 
 
-def _raised_away(tree: Tree) -> Any:
+def _raised_away(tree: Tree) -> Bools:
     """The nodes whose test was copied to an ancestor, and who now share its children."""
     away = np.ones(len(tree.nodes), bool)
     away[np.unique(tree.nodes["child"], return_index=True)[1]] = False

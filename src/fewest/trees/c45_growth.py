@@ -8,7 +8,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.c45_splits import FUZZ, Chooser, WeightedRows, choose_test
 from fewest.trees.columns import Columns
-from fewest.trees.compiling import ENTRY, INLINE, INNER, OutOfRoom
+from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED, OutOfRoom
 from fewest.trees.nodes import LEAF, Records, make_leaf
 
 
@@ -207,7 +207,7 @@ def prune(
         top -= 1
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def _errors_below(
     columns: Columns, flow: Flow, pessimism: Pessimism, nodes: Records, spare: Floats, floor: int
 ) -> float:

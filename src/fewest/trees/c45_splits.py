@@ -9,7 +9,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.compiling import INLINE, INNER, MERGED
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, make_sorter, sort_rows
 
 FUZZ = 1e-6  # J48 takes closer numbers as equal
@@ -82,7 +82,7 @@ def _term(weight: float, whole_terms: Floats) -> float:
     return weight * np.log(weight) if weight > FUZZ else 0.0
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def choose_test(columns: Columns, node: WeightedRows, chooser: Chooser, test: Any) -> None:
     """Give `test` its feature, threshold and routes, if any test is good enough."""
     scores, gains, n_averaged = chooser.scores, 0.0, 0
@@ -110,7 +110,7 @@ def choose_test(columns: Columns, node: WeightedRows, chooser: Chooser, test: An
     test.threshold = distinct[low]
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def _score(columns: Columns, feature: int, node: WeightedRows, chooser: Chooser) -> None:
     """Fill the feature's row of scores. Its gain is NaN if it has no valid split."""
     n_known = sort_rows(columns.ranks[feature], columns.missing[feature], node.rows, chooser.sorter)
@@ -155,7 +155,7 @@ def _split_by_level(
     return gain - branch_terms if n_large > 1 else np.nan, branch_terms
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def _cut(column: _Column, node: WeightedRows, chooser: Chooser) -> tuple[float, float, float]:
     """The best cut's weighted gain (NaN if there is none), its weight on the left, and where it is.
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fewest.data.arrays import Arrays, Floats, Ints, nested, unnested
+from fewest.data.arrays import Arrays, Bools, Floats, Ints, nested, unnested
 from fewest.data.estimator import seed_from
 from fewest.data.noise import Noise
 from fewest.data.samples import Samples
@@ -27,6 +27,7 @@ from fewest.trees.surrogates import NO_SURROGATE, SURROGATE, follow_surrogates
 from fewest.validation.splits import fold_of_rows, splits_of
 
 _SEARCH = Search(BEST, n_drawn=0, exhaustive_levels=15)
+_FINENESS = 4  # the weight of a row of the largest class, when classes are balanced
 
 
 class CARTClassifier(SingleTree):
@@ -55,7 +56,7 @@ class CARTClassifier(SingleTree):
     max_surrogates : int, default=5
         The tests of other features that each node keeps, for rows that its own can't place.
     balanced : bool, default=False
-        Whether each row counts as many times as make the classes about equally large.
+        Whether the rows of smaller classes count for more, so that all classes weigh about alike.
     noise : Noise or float, default=None
         The measurement error to train for, by growing the tree on noisy copies of the rows.
     random_state : int, RandomState or None, default=None
@@ -103,17 +104,18 @@ class CARTClassifier(SingleTree):
         weights = np.tile(self._row_weights(samples), copies)
         criterion = one_of("criterion", self.criterion, CRITERIA)
         grower = Grower(training, criterion, _SEARCH, int(weights.sum()))
-        grown = grower.grow(weights, self._rules(training, weights, copies))
+        unit = copies * (_FINENESS if self.balanced else 1)  # the weight that counts as one row
+        grown = grower.grow(weights, self._rules(training, weights, unit))
         to_leaves = grown.tree.nodes["feature"] == LEAF
         if self.pruned:
             found, self.cp_ = complexities(grown, self.cp), float(self.cp)
             if self.cv is not None and found[0] > self.cp:
                 folds = fold_of_rows(samples.labels, samples.groups, whole("cv", self.cv, 2), seed)
-                trials = self._trials(grower, training, weights, np.tile(folds, copies), copies)
+                trials = self._trials(grower, training, weights, np.tile(folds, copies), unit)
                 effective_rows = weights.sum() ** 2 / (weights @ weights) / copies
                 self.cp_ = simplest_within_one_error(found, trials, weights.sum(), effective_rows)
             to_leaves = found <= self.cp_
-        self._keep_cut_back(grown, to_leaves, copies)
+        self._keep_cut_back(grown, to_leaves, unit)
 
     def _row_weights(self, samples: Samples) -> Ints:
         """How often each row counts. As in rpart, one with no value at all is left out."""
@@ -122,14 +124,14 @@ class CARTClassifier(SingleTree):
         weights = (informative | ~informative.any()).astype(np.int64)
         if self.balanced:
             sizes = samples.class_counts
-            weights *= np.rint(sizes.max() / sizes[samples.labels]).astype(np.int64)
+            weights *= np.rint(_FINENESS * sizes.max() / sizes[samples.labels]).astype(np.int64)
         return weights
 
-    def _rules(self, samples: Samples, weights: Ints, copies: int) -> Rules:
+    def _rules(self, samples: Samples, weights: Ints, unit: int) -> Rules:
         errors = root_errors(np.bincount(samples.labels, weights))
         return Rules(
-            min_split=copies * whole("min_samples_split", self.min_samples_split, 2),
-            min_leaf=copies * whole("min_samples_leaf", self.min_samples_leaf, 1),
+            min_split=unit * whole("min_samples_split", self.min_samples_split, 2),
+            min_leaf=unit * whole("min_samples_leaf", self.min_samples_leaf, 1),
             max_depth=NO_LIMIT if self.max_depth is None else whole("max_depth", self.max_depth, 1),
             min_errors=within("cp", self.cp, 0, 1) * errors if self.pruned else 0.0,
             n_surrogates=min(whole("max_surrogates", self.max_surrogates, 0), samples.n_features),
@@ -137,7 +139,7 @@ class CARTClassifier(SingleTree):
         )
 
     def _trials(
-        self, grower: Grower, samples: Samples, weights: Ints, folds: Ints, copies: int
+        self, grower: Grower, samples: Samples, weights: Ints, folds: Ints, unit: int
     ) -> list[HeldOut]:
         """For each fold, how the prunings of a tree grown on the other rows do on it."""
         values = kernel_ready(samples.values, samples.n_features)
@@ -145,19 +147,19 @@ class CARTClassifier(SingleTree):
         for _, test in splits_of(folds):
             training = weights.copy()
             training[test] = 0
-            rules = self._rules(samples, training, copies)
+            rules = self._rules(samples, training, unit)
             grown = grower.grow(training, rules._replace(n_surrogates=0) if complete else rules)
             sizes = grown.counts.sum(axis=1, dtype=float)
             reached = _end_nodes(grown.tree, grown.surrogates, sizes, values[test])
             trials.append(held_out(grown, self.cp, reached, samples.labels[test], weights[test]))
         return trials
 
-    def _keep_cut_back(self, grown: Grown, to_leaves: Any, copies: int) -> None:
+    def _keep_cut_back(self, grown: Grown, to_leaves: Bools, unit: int) -> None:
         tree, kept = cut_back(grown.tree, to_leaves)
         surrogates, gains = grown.surrogates[kept], grown.gains[kept] * ~to_leaves[kept]
         surrogates[to_leaves[kept]] = NO_SURROGATE
         routes = _routes_in_use(tree.routes, tree.nodes, surrogates.reshape(-1))
-        self._keep(Tree(tree.nodes, routes), grown.counts[kept] / copies)
+        self._keep(Tree(tree.nodes, routes), grown.counts[kept] / unit)
         self._surrogates = surrogates
         features = np.column_stack([tree.nodes["feature"], surrogates["feature"]])
         earned = np.column_stack([gains, gains[:, None] * surrogates["merit"]])

@@ -8,6 +8,8 @@ T = TypeVar("T")
 ENTRY: dict[str, Any] = {"_nrt": False}
 INNER: dict[str, Any] = {**ENTRY, "no_cpython_wrapper": True}
 INLINE: dict[str, Any] = {**INNER, "forceinline": True}
+# Numba optimises a callee anew at each level above it, so a level less shortens the first run.
+MERGED: dict[str, Any] = {**INNER, "inline": "always"}
 
 
 class OutOfRoom(Exception):

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
+from fewest.data.arrays import Bools, Floats
 from fewest.data.samples import Feature
 
 
@@ -13,6 +16,12 @@ class Condition:
     operator: Literal["<=", ">", "in"]
     threshold: float | None = None
     levels: tuple[int, ...] = ()  # for "in": positions among the feature's levels
+
+    def holds(self, values: Floats) -> Bools:
+        """Which of the feature's values meet it. A missing one doesn't."""
+        if self.threshold is None:
+            return np.isin(values, self.levels)
+        return values > self.threshold if self.operator == ">" else values <= self.threshold
 
 
 @dataclass(frozen=True)

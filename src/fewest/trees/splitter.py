@@ -8,7 +8,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees import cuts, subsets
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.compiling import INLINE, INNER, MERGED
 from fewest.trees.impurity import NodeRows, Tally
 from fewest.trees.sorting import RANK_SHIFT, Sorter, make_sorter, sort_rows
 
@@ -94,7 +94,7 @@ def _draw(features: Ints, n_drawn: int, state: Ints) -> int:
     return np.int64(features[n_drawn])
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def _try_exactly(
     columns: Columns,
     feature: int,
@@ -131,7 +131,7 @@ def _try_exactly(
     return gain
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def _try_roughly(
     columns: Columns, feature: int, node: NodeRows, splitter: Splitter, best: float, test: Any
 ) -> float:

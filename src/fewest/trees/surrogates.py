@@ -7,7 +7,7 @@ import numpy as np
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import ENTRY, INLINE, INNER
+from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED
 from fewest.trees.impurity import NodeRows
 from fewest.trees.nodes import LEAF, NOWHERE, TEST_FIELDS, Records, Tree, branch_of
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
@@ -28,7 +28,7 @@ class Found(NamedTuple):
     votes: Ints
 
 
-@kernel(**INLINE)
+@kernel(**MERGED)
 def _mimic(
     columns: Columns,
     feature: int,
