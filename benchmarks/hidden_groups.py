@@ -141,7 +141,7 @@ GROUPED: dict[str, Callable[[Rng], Case]] = {
     "6 coarse plant features": with_plant_features(6, 0, 0.7),
     "chestnuts": chestnuts(with_plant=True),
     "chestnuts with no id": chestnuts(with_plant=False),
-    "no clue but tight knots": without_clue(3, 20),
+    "no clue, plant effect twice the rest": without_clue(2, 20),
     "no clue, plant effect as large as the rest": without_clue(1, 20),
 }
 UNGROUPED: dict[str, Callable[[Rng], Case]] = {

@@ -64,8 +64,10 @@ class Table:
             raise unknown("column", name, self.names)
         if len(found) > 1:
             raise FewestError(f"{name!r} could be any of the columns {listed(map(repr, found))}.")
-        first, *copies = (self.columns[i].cells for i in self._places[found[0]])
-        if not all(first.equals(copy) for copy in copies):
+        first, *copies = self._places[found[0]]
+        if copies and not all(
+            self.columns[first].cells.equals(self.columns[i].cells) for i in copies
+        ):
             raise FewestError(
                 f"{self.name} has {len(copies) + 1} columns named {found[0]!r}, and they differ. "
                 "Rename or delete all but one."
@@ -119,10 +121,10 @@ class Table:
                 f"{self._cell_at(name, faults[0])} is not a number{more}. Correct it, or name it "
                 "in --missing; for a column of categories, use --nominal."
             )
-        if (faults := rows[forms & Form.OPEN_COMMA > 0]).size:
+        if (faults := rows[forms & (Form.OPEN_COMMA | Form.OPEN_POINT) > 0]).size:
             raise FewestError(
-                f"{self._cell_at(name, faults[0])} may have a decimal comma or a thousands "
-                "comma. Say which mark is the decimal one: --decimal , or --decimal ."
+                f"{self._cell_at(name, faults[0])} may have a mark for decimals or for thousands. "
+                "Say which the decimal mark is, with --decimal ',' or --decimal '.'."
             )
         return values
 

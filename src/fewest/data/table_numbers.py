@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +11,18 @@ from fewest.data.arrays import Floats, Ints
 from fewest.data.table_text import MISSING_NUMBERS, as_number, tidy
 
 
-class Form(IntEnum):
+class Form:
     """Bits that say how a cell was written."""
 
-    WORD = 1  # neither a number nor a mark for missing
-    POINT = 2  # proves that decimals follow a point
-    COMMA = 4
-    OPEN_POINT = 8  # 1.234: the mark may be for decimals or for thousands
-    OPEN_COMMA = 16
-    THOUSANDS = 32
-    LIMIT = 64  # <0.01
-    INFINITE = 128
+    PLAIN = np.uint8(0)
+    WORD = np.uint8(1)  # neither a number nor a mark for missing
+    POINT = np.uint8(2)  # proves that decimals follow a point
+    COMMA = np.uint8(4)
+    OPEN_POINT = np.uint8(8)  # 1.234: the mark may be for decimals or for thousands
+    OPEN_COMMA = np.uint8(16)
+    THOUSANDS = np.uint8(32)
+    LIMIT = np.uint8(64)  # <0.01
+    INFINITE = np.uint8(128)
 
 
 class Numbers(NamedTuple):
@@ -58,18 +58,19 @@ def read_numbers(
             texts[i] = texts[i].clone().scatter(worded, split[0])
             units[i] = split[1]
             values[i], forms[i] = _scan(texts[i], missing)
-    if decimal == "," or (forms & (Form.COMMA | Form.OPEN_COMMA | Form.OPEN_POINT)).any():
+    has_commas = (forms & (Form.COMMA | Form.OPEN_COMMA | Form.OPEN_POINT)).any()
+    if has_commas or decimal == "," or not _plainly_decimal(values[:, :100]):
         _mark_points(texts, values, forms)
         _settle_open_marks(values, forms, decimal)
     infinite = np.isinf(values)
-    forms[infinite] |= np.uint8(Form.INFINITE)
+    forms[infinite] |= Form.INFINITE
     values[infinite] = np.nan
     if codes := [code for code in map(as_number, missing) if code is not None]:
         values[np.isin(values, codes)] = np.nan
     return Numbers(values, forms, units)
 
 
-def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, int]:
+def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, np.uint8]:
     """A cell's value and Form bits. Below a limit is half of it, and above a limit is the limit.
 
     >>> [read_cell(cell)[0] for cell in ("1.234,5", "1 234", "<0.01", "(2.5)", "n.d.")]
@@ -77,9 +78,9 @@ def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, int]:
     """
     text = tidy(cell)
     if text in missing or text.casefold() in MISSING_NUMBERS:
-        return np.nan, 0
+        return np.nan, Form.PLAIN
     text = text.translate(_PLAIN_SIGNS).removeprefix("'")
-    factor, form = 1.0, 0
+    factor, form = 1.0, Form.PLAIN
     if limit := re.fullmatch(r"(?:([<≤])|[>≥])=? ?(.+)", text):
         text, factor, form = limit[2], 0.5 if limit[1] else 1.0, Form.LIMIT
     elif negative := re.fullmatch(r"\((\d.*)\)|(\d.*)-", text):
@@ -89,9 +90,9 @@ def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, int]:
     elif grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")
         mark = grouped[2] or {",": ".", ".": ","}.get(grouped[1], "")
-        form |= Form.THOUSANDS | {".": Form.POINT, ",": Form.COMMA, "": 0}[mark]
+        form |= Form.THOUSANDS | {".": Form.POINT, ",": Form.COMMA, "": Form.PLAIN}[mark]
     else:
-        form |= Form.COMMA if "," in text else Form.POINT if "." in text else 0
+        form |= Form.COMMA if "," in text else Form.POINT if "." in text else Form.PLAIN
     number = as_number(re.sub(r"(?<=[eE])(?=\d)", "+", text))
     return (np.nan, Form.WORD) if number is None else (factor * number, form)
 
@@ -128,12 +129,12 @@ def _scan(cells: pl.Series, missing: Sequence[str]) -> tuple[Floats, Ints]:
     return values, forms
 
 
-def _mark_forms(cells: pl.Series, mark: str, sure: Form, open_: Form) -> Ints:
+def _mark_forms(cells: pl.Series, mark: str, sure: np.uint8, open_: np.uint8) -> Ints:
     marked = cells.str.contains(mark, literal=True).fill_null(False).to_numpy()
     if not marked.any():
         return np.zeros(len(cells), np.uint8)
     either = cells.str.contains(_OPEN).fill_null(False).to_numpy()
-    return marked * np.where(either, np.uint8(open_), np.uint8(sure))
+    return marked * np.where(either, open_, sure)
 
 
 def _mark_points(texts: dict[int, pl.Series], values: Floats, forms: Ints) -> None:
@@ -156,10 +157,23 @@ def _settle_open_marks(values: Floats, forms: Ints, decimal: str | None) -> None
                 forms[i] & (Form.OPEN_COMMA if proof == Form.POINT else Form.OPEN_POINT)
             ) > 0
             values[i, thousands] = np.round(values[i, thousands] * 1000, 1)
-            forms[i, thousands] |= np.uint8(Form.THOUSANDS)
-            forms[i] &= ~np.uint8(Form.OPEN_POINT | Form.OPEN_COMMA)
-        elif not in_column[i] & Form.OPEN_COMMA:
-            forms[i] &= ~np.uint8(Form.OPEN_POINT)
+            forms[i, thousands] |= Form.THOUSANDS
+            forms[i] &= ~(Form.OPEN_POINT | Form.OPEN_COMMA)
+        elif not _may_be_thousands(values[i], forms[i]):
+            forms[i] &= ~Form.OPEN_POINT
+
+
+def _plainly_decimal(values: Floats) -> bool:
+    """Whether some number could not have been written with a point for thousands."""
+    small = np.abs(values[np.abs(values) < 1e6])
+    fractions = small[small % 1 > 0]
+    return bool(((fractions < 1) | (fractions > 1000) | (fractions.round(3) != fractions)).any())
+
+
+def _may_be_thousands(values: Floats, forms: Ints) -> bool:
+    """As in a column of 850, 1.020 and 990."""
+    pointed, whole = values[forms & Form.OPEN_POINT > 0], values[(forms == 0) & ~np.isnan(values)]
+    return bool(pointed.size and whole.size and np.median(whole) > 5 * np.median(pointed) > 0)
 
 
 def _without_unit(cells: pl.Series) -> tuple[pl.Series, str] | None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fewest.data.arrays import Floats, Ints
+from fewest.data.arrays import Bools, Floats, Ints
 from fewest.validation.partitions import Partition
 from fewest.validation.resemblance import standardised
 
-MOST_ROWS_FOR_NEAR_COPIES = 20_000
+_FEW_ROWS, _MOST_ROWS = 2_000, 20_000  # for near copies; between these a sample is tried first
 _MOST_FEATURES = 300
-_MOST_MATES = 60
-_PROBES = 200
+_NEIGHBOURS = 40
+_WIDE_GAP = 10
 
 
 def exact_copies(values: Floats) -> Partition | None:
@@ -30,27 +30,47 @@ def exact_copies(values: Floats) -> Partition | None:
 
 
 def near_copies(values: Floats, classes: Partition, copies: Partition) -> Partition | None:
-    """Knots of rows that are all nearer to each other than to any other row, with a clear gap."""
+    """Knots of rows that are nearer to each other than to the rest. `copies` are the exact ones."""
     rows = np.unique(copies.codes, return_index=True)[1]
-    most = min(_MOST_MATES, len(rows) // (3 * classes.count))
-    if values.shape[1] < 4 or most < 2 or not 20 <= len(rows) <= MOST_ROWS_FOR_NEAR_COPIES:
+    if not 30 <= len(rows) <= _MOST_ROWS:
         return None
-    points = standardised(values[rows][:, :: values.shape[1] // _MOST_FEATURES + 1])
-    probes = np.arange(0, len(rows), len(rows) // _PROBES + 1)
-    if not _are_common(_mates(points, probes, most)[1]):
+    points = standardised(values[:, :: values.shape[1] // _MOST_FEATURES + 1][rows])
+    points = points[:, [len(np.unique(column[:500])) > 10 for column in points.T]]
+    if points.shape[1] < 4:
         return None
-    mates, gaps = _mates(points, np.arange(len(rows)), most)
-    knots = [tuple(sorted((row, *others.tolist()))) for row, others in enumerate(mates)]
-    closed = np.array([all(knots[other] == knot for other in knot) for knot in knots])
-    if not _are_common(gaps * closed):
-        return None
-    most_rows = np.mean(gaps * closed >= 1) >= 0.6
-    linked = np.ones_like(closed) if most_rows else closed & (gaps >= 6)
-    links = [
-        (row, m) for row in np.flatnonzero(linked) for m in mates[row][: most if closed[row] else 1]
-    ]
-    groups = _joined(np.array(links), len(rows))
-    return Partition(groups[copies.codes]) if groups.max() >= 3 * classes.count else None
+    if len(rows) > _FEW_ROWS:
+        probes = _gaps(_nearest(points, np.arange(0, len(rows), len(rows) // 200))[1])
+        if np.median(probes.max(axis=1)) < 1.4 and np.mean(probes.max(axis=1) > _WIDE_GAP) < 0.1:
+            return None
+    nearest, distances = _nearest(points, np.arange(len(rows)))
+    knots = _knots_throughout(nearest, 3 * classes.count) or _tight_knots(nearest, distances)
+    enough = knots is not None and knots.count >= 3 * classes.count
+    return Partition(knots.codes[copies.codes]) if knots and enough else None
+
+
+def _knots_throughout(nearest: Ints, fewest: int) -> Partition | None:
+    """Join rows that are among each other's nearest, and see whether the knots stand apart."""
+    rows = np.arange(len(nearest))
+    best, best_apart = None, 0.9
+    for reach in (1, 2, 4, 6, 9, 14, 20):
+        near = nearest[:, :reach]
+        links = (near[near] == rows[:, None, None]).any(axis=2)
+        links[:, 0] = True
+        knots = _joined(near, links)
+        mates = np.arange(nearest.shape[1]) < knots.sizes[knots.codes, None] - 1
+        apart = np.mean(
+            ((knots.codes[nearest] == knots.codes[:, None]) & mates).sum(axis=1) / mates.sum(axis=1)
+        )
+        if knots.count >= fewest and knots.largest < 0.2 and apart >= best_apart:
+            best, best_apart = knots, apart
+    return best
+
+
+def _tight_knots(nearest: Ints, distances: Floats) -> Partition | None:
+    """Rows whose first few neighbours are many times nearer than the next."""
+    wide = _gaps(distances)[:, :5] > _WIDE_GAP
+    links = wide[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
+    return _joined(nearest[:, :5], links) if links[:, 0].mean() >= 0.1 else None
 
 
 def _share_of_pairs(groups: Partition) -> float:
@@ -58,32 +78,28 @@ def _share_of_pairs(groups: Partition) -> float:
     return float(groups.sizes @ (groups.sizes - 1.0)) / (rows * (rows - 1))
 
 
-def _are_common(gaps: Floats) -> bool:
-    return bool(np.mean(gaps >= 1) >= 0.6 or np.mean(gaps >= 6) >= 0.1)
-
-
-def _mates(points: Floats, rows: Ints, most: int) -> tuple[list[Ints], Floats]:
-    """Each row's neighbours up to the widest gap in their distances, and that gap's strength.
-
-    A strength of 1 is a ratio of 1.5 after one neighbour, or of 1.14 after nine.
-    """
-    mates, strengths = [], []
+def _nearest(points: Floats, rows: Ints) -> tuple[Ints, Floats]:
+    """These rows' neighbours, nearest first, and their distances."""
+    count = min(_NEIGHBOURS, len(points) - 1)
     lengths = (points**2).sum(axis=1)
+    neighbours, distances = [], []
     for part in np.array_split(rows, len(rows) * len(points) // 2_000_000 + 1):
         squares = lengths[part, None] + lengths - 2 * points[part] @ points.T
         squares[np.arange(len(part)), part] = np.inf
-        nearest = np.argpartition(squares, most, axis=1)[:, : most + 1]
-        squares = np.take_along_axis(squares, nearest, axis=1)
-        nearest = np.take_along_axis(nearest, squares.argsort(axis=1), axis=1)
-        gaps = np.diff(np.log(np.sort(squares, axis=1).clip(1e-10)), axis=1) / 2
-        gaps *= np.sqrt(np.arange(1, most + 1)) / np.log(1.5)
-        mates += [near[: last + 1] for near, last in zip(nearest, gaps.argmax(axis=1), strict=True)]
-        strengths.append(gaps.max(axis=1))
-    return mates, np.concatenate(strengths)
+        near = np.argpartition(squares, count - 1, axis=1)[:, :count]
+        squares = np.take_along_axis(squares, near, axis=1)
+        neighbours.append(np.take_along_axis(near, squares.argsort(axis=1), axis=1))
+        distances.append(np.sqrt(np.sort(squares, axis=1).clip(1e-10)))
+    return np.concatenate(neighbours), np.concatenate(distances)
 
 
-def _joined(links: Ints, count: int) -> Ints:
+def _gaps(distances: Floats) -> Floats:
+    return distances[:, 1:] / distances[:, :-1]
+
+
+def _joined(nearest: Ints, links: Bools) -> Partition:
     from scipy.sparse import coo_array, csgraph
 
-    graph = coo_array((np.ones(len(links)), tuple(links.T)), shape=(count, count))
-    return csgraph.connected_components(graph, directed=False)[1].astype(np.intp)
+    ends = (np.nonzero(links)[0], nearest[links])
+    graph = coo_array((np.ones(links.sum()), ends), shape=(len(links), len(links)))
+    return Partition(csgraph.connected_components(graph, directed=False)[1].astype(np.intp))

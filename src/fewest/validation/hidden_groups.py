@@ -45,7 +45,11 @@ class GroupSearch:
         if blocks and not (best and _serves_for(best.groups, blocks.groups)):
             names = listed((self.samples.names[c] for c in blocks.columns), most=3)
             return HiddenGroups(blocks.groups, "block of rows", f"rows that repeat {names}")
-        return self._described(best) if best else self._copies()
+        if best:
+            return self._described(best)
+        if runs := self._resemblance.regular_runs():
+            return HiddenGroups(runs, "run of rows", f"runs of {runs.sizes[0]} rows that are alike")
+        return self._copies()
 
     def _described(self, found: IdColumn) -> HiddenGroups:
         name = self.samples.names[found.column]
@@ -91,10 +95,7 @@ class GroupSearch:
     @cached_property
     def _ids(self) -> list[IdColumn]:
         samples, lone = self.samples, self._lone_shares
-        measured = [
-            c for c, f in enumerate(samples.features) if f.measured and c not in self.giveaways
-        ]
-        judge = IdJudge(samples, self._classes, Resemblance(samples, np.array(measured, np.intp)))
+        judge = IdJudge(samples, self._classes, self._resemblance)
         nominal = samples.level_counts > 0
         columns = outermost(np.flatnonzero(nominal & (lone <= 0.7)), 60)
         columns += outermost(np.flatnonzero(~nominal & (lone <= 0.5)), self._most_numeric)
@@ -155,6 +156,12 @@ class GroupSearch:
     @property
     def _most_numeric(self) -> int:
         return int(np.clip(3_000_000 // self.samples.n_rows, 6, 60))
+
+    @cached_property
+    def _resemblance(self) -> Resemblance:
+        measured = np.array([feature.measured for feature in self.samples.features])
+        measured[list(self.giveaways)] = False
+        return Resemblance(self.samples, np.flatnonzero(measured))
 
     @cached_property
     def _classes(self) -> Partition:

@@ -85,12 +85,17 @@ class IdJudge:
         if not numeric:
             many = groups.count >= min(_MANY, 5 * self.classes.count) and groups.largest < 0.25
             return many or alike or groups.in_runs or groups.planned
-        if groups.planned or self._ties_tell_class(groups):
+        if self._ties_tell_class(groups) or (groups.planned and groups.count >= _MANY):
+            return True
+        consecutive = counts_up(self.samples.values[:, column], self.classes)
+        if consecutive and groups.count >= _MANY and groups.even and groups.paired > 0.5:
+            return True
+        if groups.planned and (alike or groups.in_runs):
             return True
         if alike:
-            return groups.paired > 0.8 and not self.resemblance.is_gradual(groups, column)
-        values = self.samples.values[:, column]
-        return groups.in_runs and groups.paired > 0.95 and counts_up(values, self.classes)
+            repeats = groups.paired > (0.5 if consecutive else 0.8)
+            return repeats and not self.resemblance.is_gradual(groups, column)
+        return consecutive and groups.in_runs and groups.paired > 0.95
 
     def _start_afresh(
         self, groups: Partition, cells: Partition, column: int, numeric: bool

@@ -45,10 +45,14 @@ class Partition:
         return float(self.sizes.max() / len(self.codes))
 
     @property
+    def even(self) -> bool:
+        """Whether the sizes differ far less than chance makes them."""
+        return self.sizes.var() <= (0.3 if self.count >= 12 else 0.1) * self.sizes.mean()
+
+    @property
     def planned(self) -> bool:
-        """Whether the sizes are far more even than chance makes them, as a protocol does."""
-        allowed = 0.3 if self.count >= 12 else 0.1
-        return self.paired > 0.9 and self.sizes.var() <= allowed * self.sizes.mean()
+        """As when a protocol takes the same number of rows from each."""
+        return self.even and self.paired > 0.9
 
     @property
     def in_runs(self) -> bool:

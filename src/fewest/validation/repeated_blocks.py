@@ -23,6 +23,9 @@ def repeated_blocks(values: Floats, numeric: Bools, classes: Partition) -> Block
     found = next(filter(None, map(search.grow, search.seeds())), None)
     if found is None:
         return None
+    # The first seed may have been a fruit's own feature, which splits the plants needlessly.
+    again = filter(None, map(search.grow, search.richest(found.columns)))
+    found = min([found, *again], key=lambda blocks: blocks.groups.count)
     across = search.partition_by(found.columns)
     return Blocks(across, found.columns) if across.count <= found.groups.count / 2 else found
 
@@ -40,9 +43,13 @@ class _Search:
         sticky = self._beyond_chance(self._agreement(rows, rows + 1))
         if sticky.max(initial=0) >= 0.4:
             yield np.flatnonzero(sticky >= 0.8 * sticky.max())
-        richest = np.argsort(self.chance, kind="stable")
+        yield from self.richest(np.flatnonzero(self.varies))
+
+    def richest(self, columns: Ints) -> Ints:
+        """As seeds of one column each, the numeric ones that least often tie by chance."""
+        columns = columns[self.numeric[columns]]
         tries = int(np.clip(1_000_000 // len(self.values), 3, 30))
-        yield from richest[(self.varies & self.numeric)[richest]][:tries, None]
+        return columns[np.argsort(self.chance[columns], kind="stable")][:tries, None]
 
     def grow(self, seed: Ints) -> Blocks | None:
         groups, used, found = self.classes & self.partition_by(seed), len(seed), None

@@ -34,7 +34,7 @@ class Resemblance:
         varies = left.std(axis=0) > 1e-6
         self._columns, self._left = self._columns[varies], standardised(left[:, varies])
 
-    def within(self, groups: Partition, column: int) -> float:
+    def within(self, groups: Partition, column: int | None = None) -> float:
         """The median feature's intraclass correlation, or 0 if chance could give as much.
 
         `column`, which gave the groups, is left out.
@@ -61,6 +61,19 @@ class Resemblance:
         squares = [(_sums(p, self._left)[:, others] ** 2).sum() for p in (groups, cells)]
         across = (squares[0] - squares[1]) / max(pairs[0] - pairs[1], 1)
         return across > 0.25 * self._intraclass(cells)[others].sum()
+
+    def regular_runs(self) -> Partition | None:
+        """Runs of one length with a jump after each, as when every plant has 20 fruits."""
+        rows = len(self._left)
+        lengths = [n for n in range(2, min(200, rows // 6) + 1) if rows % n == 0]
+        steps = np.linalg.norm(np.diff(self._left, axis=0), axis=1)
+        if not lengths or steps.std() < 1e-9:
+            return None
+        steps = standardised(steps[:, None])[:, 0]
+        scores = [steps[n - 1 :: n].sum() / np.sqrt((rows / n - 1) * (1 - 1 / n)) for n in lengths]
+        runs = Partition(np.arange(rows) // lengths[np.argmax(scores)])
+        sure = max(scores) > 4.5 and runs.count >= 2 * self._classes.count
+        return runs if sure and runs.lies_within(self._classes) and self.within(runs) else None
 
     def _intraclass(self, groups: Partition) -> Floats:
         shared = groups.sizes > 1

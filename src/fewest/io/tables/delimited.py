@@ -12,7 +12,8 @@ import polars as pl
 from fewest.data.errors import FewestError
 from fewest.data.table_limits import check_shape
 from fewest.data.table_text import as_number
-from fewest.io.tables.layout import Grid, Rows, grid_cells
+from fewest.io.tables.header import Rows
+from fewest.io.tables.layout import Grid, grid_cells
 
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
@@ -31,7 +32,7 @@ def delimited_grid(text: str, name: str) -> Grid:
 
 
 def _separator(lines: Sequence[str]) -> str:
-    """The one that gives lines of equal length, and leaves no other separator in the cells."""
+    """The one that gives lines of equal length, with numbers and no other separator in them."""
     if all(as_number(line.strip()) is not None for line in lines[1:]) and not (
         lines and set(lines[0]) & set(_SEPARATORS)
     ):
@@ -43,8 +44,8 @@ def _separator(lines: Sequence[str]) -> str:
         split = [row for row in rows if len(row) > 1]
         if len(split) < len(rows) / 3:
             return 0.0
-        cells = [cell.strip() for row in split for cell in row[:30]]
-        clean = [as_number(c) is not None or not set(c) & set(_SEPARATORS) for c in cells]
+        cells = [cell.strip(" ") for row in split for cell in row[:30]]
+        clean = [2 if as_number(c) is not None else not set(c) & set(_SEPARATORS) for c in cells]
         even = Counter(min(len(row), 30) for row in split).most_common(1)[0][1]
         return even / len(rows) + float(np.mean(clean))
 

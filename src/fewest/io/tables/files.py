@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from fewest.data.errors import FewestError
 from fewest.data.table import Table
 from fewest.data.table_limits import check_bytes
@@ -15,6 +13,7 @@ from fewest.io.tables.layout import table_in
 from fewest.io.tables.library import library_table
 from fewest.io.tables.mat import mat_table
 from fewest.io.tables.workbook import workbook_grid
+from fewest.io.text import read_text
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".arff")
@@ -38,7 +37,7 @@ def read_table(
             grid = workbook_grid(path, sheet, decimal, transpose)
             return table_in(grid, path.name, transpose)
         if start == b"PAR1":
-            return parquet_table(path)
+            return _as_stored(parquet_table(path), transpose)
         if path.suffix.lower() == ".mat":
             return mat_table(path, variable, transpose)
         if header := library_header(path):
@@ -51,20 +50,17 @@ def read_table(
     except OSError as error:
         raise FewestError(f"Can't read {path}: {error.strerror or error}.") from None
     if is_arff(text):
-        return arff_table(text, path.name)
+        return _as_stored(arff_table(text, path.name), transpose)
     return table_in(delimited_grid(text, path.name), path.name, transpose)
+
+
+def _as_stored(table: Table, transpose: bool) -> Table:
+    if transpose:
+        raise FewestError(f"{table.name} declares its columns, so --transpose doesn't apply.")
+    return table
 
 
 def library_header(path: Path) -> Header | None:
     """The header of the ENVI spectral library that `path` is, or is the header of."""
     header = None if path.suffix.lower() in _TEXT_SUFFIXES else find_header(path)
     return header if header and header.is_library else None
-
-
-def read_text(path: Path) -> str:
-    """A file's text, with one kind of line end."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=1.0).best()
-    if text is None:
-        raise FewestError(f"{path.name} is not a table that fewest reads. Save it as UTF-8 CSV.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

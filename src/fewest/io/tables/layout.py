@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -12,10 +11,16 @@ from fewest.data.arrays import Bools, Ints
 from fewest.data.errors import FewestError, listed
 from fewest.data.table import Column, Table
 from fewest.data.table_limits import check_shape
-from fewest.data.table_numbers import Form, read_cell
-from fewest.data.table_text import MISSING_NUMBERS, as_number, tidy
-
-Rows = Sequence[Sequence[str]]
+from fewest.data.table_text import tidy
+from fewest.io.tables.header import (
+    Rows,
+    count_units_rows,
+    header_place,
+    is_number,
+    is_sample,
+    is_word,
+    numeric_columns,
+)
 
 _TOP_ROWS = 120
 _JUDGED_COLUMNS = 120
@@ -23,7 +28,7 @@ _SUMMARY = re.compile(
     r"(grand )?(total[es]?|sum|summe|gesamt|mean|average|avg|median|std?\.? ?(dev)?|sd|min|max)\W*",
     re.IGNORECASE,
 )
-_REMARK = re.compile(r"#|```|\*|(notes?|source)\b|(\S+ ){3}", re.IGNORECASE)
+_REMARK = re.compile(r"# |```|\*|(notes?|source):", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +59,8 @@ def table_in(grid: Grid, name: str, transpose: bool) -> Table:
     if not rows.size:
         raise FewestError(f"{name} is empty.")
     top = _tidy_rows(grid.cells, rows[:_TOP_ROWS], _judged_columns(grid.cells.width))
-    numeric = _numeric_columns(top)
-    start = _header_place(top, numeric)
+    numeric = numeric_columns(top)
+    start = header_place(top, numeric)
     notes = list(grid.notes)
     word = "column" if transpose else "row"
 
@@ -67,11 +72,11 @@ def table_in(grid: Grid, name: str, transpose: bool) -> Table:
     skip(rows[:start], "what is above the header")
     header_row, body = rows[start], rows[start + 1 :]
     header = [tidy(cell or "") for cell in grid.cells.row(int(header_row))]
-    if _is_sample(top[start], top[start + 1 :], numeric):
+    if is_sample(top[start], top[start + 1 :], numeric):
         header, body = [f"column {i + 1}" for i in range(len(header))], rows[start:]
         notes.append("There is no header, so the columns are named 'column 1', 'column 2', ...")
     else:
-        units = _count_units_rows(top[start + 1 :], numeric)
+        units = count_units_rows(top[start + 1 :], numeric)
         skip(body[:units], "the units")
         body = body[units:]
         repeats = _repeats_of(grid.cells, int(header_row))[body]
@@ -137,69 +142,6 @@ def _tidy_rows(cells: pl.DataFrame, rows: Ints, columns: list[int] | None = None
     return [[tidy(cell or "") for cell in row] for row in part[rows].rows()]
 
 
-def _is_number(cell: str) -> bool:
-    return not np.isnan(read_cell(cell)[0])
-
-
-def _is_word(cell: str) -> bool:
-    return read_cell(cell)[1] == Form.WORD
-
-
-def _numeric_columns(top: Rows) -> list[int]:
-    lower = zip(*top[len(top) // 2 :], strict=True)
-    return [i for i, c in enumerate(lower) if sum(map(_is_number, c)) > sum(map(_is_word, c))]
-
-
-def _header_place(top: Rows, numeric: Sequence[int]) -> int:
-    """The row with the most names above the numbers, or else the first that is mostly filled."""
-    width = sum(map(any, zip(*top[len(top) // 2 :], strict=True)))
-    full = [i for i, row in enumerate(top) if sum(map(bool, row)) > width / 2]
-    first_numbers = next(
-        (i for i in full if sum(_is_number(top[i][c]) for c in numeric) > len(numeric) / 2), 0
-    )
-    above = [i for i in range(first_numbers) if sum(map(bool, top[i])) >= width / 2]
-    above = [i for i in above if i in full or any(top[i][c] for c in numeric)]
-
-    def merit(i: int) -> tuple[int, int, bool]:
-        names = {cell for cell in top[i] if cell.casefold() not in MISSING_NUMBERS}
-        named = sum(top[i][c] in names and not _is_number(top[i][c]) for c in numeric)
-        return named, len(names), not top[i][0].startswith(("#", "```"))
-
-    return max(above, key=merit) if above else full[0] if full else 0
-
-
-def _is_sample(first: Sequence[str], below: Rows, numeric: Sequence[int]) -> bool:
-    """Whether the first row is like the others. Wavelengths are numbers, but not like them."""
-    if len(below) < 3 or any(_is_word(first[i]) for i in numeric):
-        return False
-    numbers = [x for i in numeric if (x := as_number(first[i])) is not None]
-    steps = {np.sign(b - a) for a, b in pairwise(numbers)}
-    columns = list(zip(*below, strict=True))
-    labels = [i for i, c in enumerate(columns) if any(c) and len(set(c)) <= len(c) / 2]
-    words = [i for i in labels if i not in numeric]
-    if words:
-        return all(first[i] in columns[i] for i in words) and first not in below[:1] * (not numeric)
-    return len(steps) > 1 and any(first[i] in columns[i] for i in labels) and len(numbers) > 2
-
-
-def _count_units_rows(below: Rows, numeric: Sequence[int]) -> int:
-    def holds_units(place: int) -> bool:
-        row, rest = below[place], below[place + 1 :]
-        units = [row[i] for i in numeric if _is_word(row[i])]
-        labels = [i for i, cell in enumerate(row) if i not in numeric and _is_word(cell)]
-        return (
-            bool(units)
-            and not any(_is_number(row[i]) and row[i] != "1" for i in numeric)
-            and not all(re.search(r"(^| )\d(?!/)", unit) for unit in units)
-            and not any(row[i] == other[i] for i in labels for other in rest)
-        )
-
-    count = 0
-    while count < min(3, len(below) - 1) and holds_units(count):
-        count += 1
-    return count
-
-
 def _repeats_of(cells: pl.DataFrame, row: int) -> Bools:
     """Files joined end to end repeat their header."""
     same = np.ones(cells.height, bool)
@@ -219,9 +161,12 @@ def _remarks_and_totals(grid: Grid, body: Ints) -> Bools:
         row = [tidy(cell or "") for cell in grid.cells.row(int(body[place]))]
         column = next((i for i, cell in enumerate(row) if cell), 0)
         first, alone = row[column], sum(map(bool, row)) == 1
-        after_gap = body[place] - body[place - 1] > 1
-        remark = alone and len(row) > 1 and (_REMARK.match(first) or (after_gap and " " in first))
-        total = _SUMMARY.fullmatch(first) and not any(map(_is_word, row[column + 1 :]))
+        above = grid.cells[int(body[place - 1]), column] or ""
+        set_apart = body[place] - body[place - 1] > 1 or is_number(above)
+        set_apart |= grid.widths is not None and grid.widths[body[place]] == 1
+        sentence = " " in first and is_word(first) and set_apart
+        remark = alone and len(row) > 1 and (sentence or _REMARK.match(first))
+        total = _SUMMARY.fullmatch(first) and not any(map(is_word, row[column + 1 :]))
         if not (remark or total or first == "```"):
             break
         if (grid.cells[:, column].gather(body) == grid.cells[int(body[place]), column]).sum() > 1:
@@ -264,4 +209,4 @@ def _are_row_names(cells: pl.Series) -> bool:
     """As R writes them: all different, and either words or rising whole numbers."""
     numbers = cells.cast(pl.Int64, strict=False)
     rising = not numbers.null_count() and numbers.is_sorted()
-    return cells.n_unique() == len(cells) and (rising or _is_word(cells[0] or ""))
+    return cells.n_unique() == len(cells) and (rising or is_word(cells[0] or ""))

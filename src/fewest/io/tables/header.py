@@ -1,0 +1,75 @@
+"""Telling the header from the titles, units and samples around it, in a grid's top rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from fewest.data.table_numbers import Form, read_cell
+from fewest.data.table_text import MISSING_NUMBERS, as_number
+
+Rows = Sequence[Sequence[str]]
+
+
+def is_number(cell: str) -> bool:
+    return not np.isnan(read_cell(cell)[0])
+
+
+def is_word(cell: str) -> bool:
+    return read_cell(cell)[1] == Form.WORD
+
+
+def numeric_columns(top: Rows) -> list[int]:
+    lower = zip(*top[len(top) // 2 :], strict=True)
+    return [i for i, c in enumerate(lower) if sum(map(is_number, c)) > sum(map(is_word, c))]
+
+
+def header_place(top: Rows, numeric: Sequence[int]) -> int:
+    """The row with the most names above the numbers, or else the first that is mostly filled."""
+    width = sum(map(any, zip(*top[len(top) // 2 :], strict=True)))
+    full = [i for i, row in enumerate(top) if sum(map(bool, row)) > width / 2]
+    first_numbers = next(
+        (i for i in full if sum(is_number(top[i][c]) for c in numeric) > len(numeric) / 2), 0
+    )
+    above = [i for i in range(first_numbers) if sum(map(bool, top[i])) >= width / 2]
+    above = [i for i in above if i in full or any(top[i][c] for c in numeric)]
+
+    def merit(i: int) -> tuple[int, int, bool]:
+        names = {cell for cell in top[i] if cell.casefold() not in MISSING_NUMBERS}
+        named = sum(top[i][c] in names and not is_number(top[i][c]) for c in numeric)
+        return named, len(names), not top[i][0].startswith(("#", "```"))
+
+    return max(above, key=merit) if above else full[0] if full else 0
+
+
+def is_sample(first: Sequence[str], below: Rows, numeric: Sequence[int]) -> bool:
+    """Whether the first row is like the others. Wavelengths are numbers, but not like them."""
+    if len(below) < 3 or any(is_word(first[i]) for i in numeric):
+        return False
+    numbers = [x for i in numeric if (x := as_number(first[i])) is not None]
+    steps = {np.sign(b - a) for a, b in pairwise(numbers)}
+    columns = list(zip(*below, strict=True))
+    labels = [i for i, c in enumerate(columns) if any(c) and len(set(c)) <= len(c) / 2]
+    words = [i for i in labels if i not in numeric]
+    if words:
+        return all(first[i] in columns[i] for i in words) and (bool(numeric) or first not in below)
+    return len(steps) > 1 and sum(first[i] in columns[i] for i in labels) > len(labels) / 2
+
+
+def count_units_rows(below: Rows, numeric: Sequence[int]) -> int:
+    def holds_units(place: int) -> bool:
+        row, rest = below[place], below[place + 1 :]
+        units = [row[i] for i in numeric if is_word(row[i])]
+        labels = [i for i, cell in enumerate(row) if i not in numeric and is_word(cell)]
+        return (
+            bool(units)
+            and not any(is_number(row[i]) and row[i] != "1" for i in numeric)
+            and not all(re.search(r"(^| )\d(?!/)", unit) for unit in units)
+            and not any(row[i] == other[i] for i in labels for other in rest)
+        )
+
+    count = 0
+    while count < min(3, len(below) - 1) and holds_units(count):
+        count += 1
+    return count
