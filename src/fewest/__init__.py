@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from fewest.trees.c45 import C45Classifier
     from fewest.trees.cart import CARTClassifier
     from fewest.trees.forest import ForestClassifier
-    from fewest.workflows.predict import load
     from fewest.workflows.rank import rank
+    from fewest.workflows.saved_model import load
     from fewest.workflows.study import study
 
 # Imported on first use, so that `fewest --help` doesn't wait for scikit-learn.
@@ -36,7 +36,7 @@ _MODULES = {
     "RankSelector": "selection.rank_selector",
     "SVMClassifier": "classifiers.svm",
     "SubsetSelector": "selection.subset_selector",
-    "load": "workflows.predict",
+    "load": "workflows.saved_model",
     "rank": "workflows.rank",
     "study": "workflows.study",
 }

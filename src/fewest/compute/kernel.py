@@ -3,11 +3,13 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core import event
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,6 +37,19 @@ def kernel(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]
         return cast(F, compiled)
 
     return compile_lazily if function is None else compile_lazily(function)
+
+
+def when_compiling(notify: Callable[[], None]) -> AbstractContextManager[Any]:
+    """While this is open, `notify` is called whenever a kernel is not in the cache."""
+
+    class Notifier(event.Listener):
+        def on_start(self, event: Any) -> None:
+            notify()
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Notifier())
 
 
 def _cache_on_disk(compiled: Any, folder: Path) -> None:

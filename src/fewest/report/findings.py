@@ -1,0 +1,231 @@
+"""A study's findings in plain words, for the terminal and the report alike."""
+
+from collections.abc import Sequence
+
+from fewest.report.wording import counted, interval, joined, number, percent, points, with_interval
+from fewest.selection.model_choice import BLEND_TITLE
+from fewest.studies.band_comparison import BandComparison
+from fewest.studies.comparison import Contender
+from fewest.studies.result import Result
+from fewest.validation.metrics import Estimate, Performance
+from fewest.validation.significance import Comparison
+
+BLEND_DESCRIPTION = "a blend that averages the probabilities of several classifiers"
+
+
+def feature_word(result: Result) -> str:
+    return "band" if result.data.scene else "feature"
+
+
+def on_new(result: Result) -> str:
+    """What the default protocol's figure holds for."""
+    held_out = result.validation.held_out
+    if result.data.scene:
+        return f"on held-out labelled areas ({held_out})"
+    return f"on new {held_out}" if " " not in held_out else f"on held-out {held_out}"
+
+
+def headline(result: Result) -> str:
+    scored, validation = result.performance, result.validation
+    where = on_new(result)
+    if validation.by_row:
+        split = "the paper's protocol" if result.paper else "a random split"
+        where = f"by {split}"
+        if validation.beside:
+            where += f", but {percent(validation.beside.value)} {on_new(result)}"
+    figure = f"{percent(result.accuracy)} right (95% interval {interval(scored.accuracy)}) {where}"
+    if not scored.beats_guessing:
+        return f"No better than guessing: {figure}."
+    size = len(result.core)
+    tell = "tells" if size == 1 else "tell"
+    total = counted(result.n_features, feature_word(result))
+    return f"{size} of {total} {tell} the {len(scored.classes)} classes apart: {figure}."
+
+
+def accuracy(result: Result) -> str:
+    scored = result.performance
+    text = (
+        f"{percent(result.accuracy)} overall, {percent(scored.balanced_accuracy)} balanced over "
+        f"classes, kappa {scored.kappa:.2f}. Always guessing the largest class gives "
+        f"{percent(scored.baseline)}."
+    )
+    if scored.other_accuracy is None:
+        return text
+    counted_classes = sum(each.in_headline for each in scored.classes)
+    return (
+        f"{text} That covers the {counted(counted_classes, 'class', 'classes')} tested on new "
+        f"{result.validation.held_out}; the others, {same_group_only(result)}, score "
+        f"{percent(scored.other_accuracy)}."
+    )
+
+
+def same_group_only(result: Result) -> str:
+    return "same field only" if result.data.scene else "same group only"
+
+
+def beside(result: Result) -> str | None:
+    figure, unit = result.validation.beside, "pixel" if result.data.scene else "row"
+    if figure is None:
+        return None
+    if result.validation.by_row:
+        return (
+            f"The default protocol gives {with_interval(figure)} {on_new(result)}. "
+            "That is the figure to expect in use."
+        )
+    return (
+        f"A random {unit}-by-{unit} split gives {percent(figure.value)}. That is optimistic: it "
+        f"tests on the same {'fields' if result.data.scene else 'groups'} that it learnt from."
+    )
+
+
+def under_error(result: Result) -> str:
+    robustness = result.robustness
+    figure = f"{percent(result.noisy_accuracy)} with {robustness.noise}"
+    if robustness.stated:
+        return f"{figure}, for which the core and the model were trained."
+    return (
+        f"{figure}. That is the chestnut paper's stress test, not your instrument: state your own "
+        "error with --noise to train for it."
+    )
+
+
+def size(result: Result) -> str:
+    selection = result.selection
+    sizes = sorted({min(selection.fold_sizes), max(selection.fold_sizes)})
+    cost = "" if selection.cost is None else f" at a cost of {number(selection.cost)}"
+    given_up = "nothing" if selection.given_up < 0.0005 else points(selection.given_up)
+    return (
+        f"{counted(len(result.core), feature_word(result))}{cost}, which gives up {given_up} "
+        f"against the best size tried. The folds chose {' to '.join(map(str, sizes))}."
+    )
+
+
+def confusions(scored: Performance, most: int = 3) -> str:
+    names = [each.name for each in scored.classes]
+    mistakes = [
+        (count / sum(counts), true, called)
+        for true, counts in zip(names, scored.confusion, strict=True)
+        for called, count in zip(names, counts, strict=True)
+        if count and true != called
+    ]
+    phrases = [
+        f"{percent(share, 0 if share >= 0.01 else 1)} of {true} for {called}"
+        for share, true, called in sorted(mistakes, reverse=True)[:most]
+    ]
+    return f"It takes {joined(phrases)}." if phrases else "No class was taken for another."
+
+
+def verdict(pairs: Sequence[Comparison]) -> str | None:
+    """What the tests say of the leading classifier."""
+    if not pairs:
+        return None
+    leader = pairs[0].better
+    beaten = [pair.worse for pair in pairs if pair.better == leader and pair.clear]
+    level = [pair.worse for pair in pairs if pair.better == leader and not pair.clear]
+    if not beaten:
+        return f"{leader} scores highest, with no clear difference from any other."
+    rest = f", with no clear difference from {joined(level)}" if level else ""
+    return f"{leader} is better than {joined(beaten)}{rest}."
+
+
+def hardening(result: Result) -> str | None:
+    plain = {c.name: c for c in result.robustness.contenders if not c.hardened}
+    gains = [
+        (c.noisy.value - plain[c.name].noisy.value, c.name)
+        for c in result.robustness.contenders
+        if c.hardened
+    ]
+    if not gains:
+        return None
+    gain, name = max(gains)
+    if gain <= 0:
+        return "Training for the error helps none of them."
+    return f"Training for the error helps {name} most, by {points(gain)}."
+
+
+def sturdiness(contenders: Sequence[Contender], curve: str) -> str:
+    """Which classifier loses least and most along `by_level` or `by_count`."""
+
+    def loss(contender: Contender) -> float:
+        line: list[Estimate] = getattr(contender, curve)
+        return line[0].value - line[-1].value
+
+    least, most = min(contenders, key=loss), max(contenders, key=loss)
+    if loss(most) < 0.005:
+        return "No classifier loses as much as half a point."
+    worst = f"{most.name} loses {points(loss(most))}"
+    if least is most:
+        return f"{worst}."
+    best = "nothing" if loss(least) <= 0 else points(loss(least))
+    return f"From left to right {least.name} loses the least, {best}, and {worst}."
+
+
+def worst_false_claim(result: Result) -> str:
+    claims, names = result.claims, result.data.classes
+    false = [
+        (rate, true, claimed)
+        for true, rates in enumerate(claims.passed)
+        for claimed, rate in enumerate(rates)
+        if true != claimed and rate == rate
+    ]
+    if not false:
+        return "There are too few groups to test a claim."
+    rate, true, claimed = max(false)
+    mean = sum(rate for rate, _, _ in false) / len(false)
+    if not rate:
+        return "No false claim passed."
+    return (
+        f"{percent(mean, 0 if mean >= 0.01 else 1)} of all false claims pass. The worst pair: "
+        f"{percent(rate, 0)} of {names[true]} pass as {names[claimed]}."
+    )
+
+
+def most_delicate(result: Result) -> str | None:
+    limits = [(f.tolerance.random_share, f.title) for f in result.selection.features if f.tolerance]
+    if len(limits) < 2:
+        return None
+    share, title = min(limits)
+    return f"In percent, {title} needs the most care: within ±{number(100 * share)}%."
+
+
+def how_validated(result: Result) -> str:
+    validation = result.validation
+    if validation.train_share is not None:
+        splits = counted(validation.repeats, "stratified random split")
+        return f"{splits} with {percent(validation.train_share, 0)} of the rows for training"
+    repeats = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
+    whole = "" if result.data.groups is None else f" that held out whole {validation.held_out}"
+    return f"stratified {validation.folds}-fold cross-validation{whole}{repeats}"
+
+
+def paper_core(result: Result) -> str:
+    assert result.paper
+    rankings, size = result.rankings, len(result.core)
+    rule = f"The core is what all seven rankers have in their top {rankings.top}."
+    same = "is" if result.paper.core_is_info_gain_top else "is not"
+    return f"{rankings.consensus_note or rule} It {same} information gain's top {size}."
+
+
+def classifier(result: Result) -> str:
+    phrase = classifier_phrase(result)
+    return f"{phrase[0].upper()}{phrase[1:]}."
+
+
+def classifier_phrase(result: Result) -> str:
+    return BLEND_DESCRIPTION if result.classifier == BLEND_TITLE else result.classifier
+
+
+def gaussian_claim(compared: BandComparison) -> str:
+    """The CART paper holds that Gaussian maximum likelihood does better on few bands."""
+    every, few = compared.gaussian_all, compared.gaussian_core
+    text = f"Gaussian maximum likelihood, trained on up to {compared.n_rows:,} pixels"
+    if few is None or few.n_bands == every.n_bands:
+        return f"{text}:"
+    plain, shrunk = (
+        f"{points(gain)} {'better' if gain >= 0 else 'worse'}"
+        for gain in (few.plain - every.plain, few.shrunk - every.shrunk)
+    )
+    return (
+        f"{text}, does {plain} on {counted(few.n_bands, 'chosen band')} than on all. "
+        f"With its covariances shrunk, which helps where pixels are few, it does {shrunk}."
+    )

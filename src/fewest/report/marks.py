@@ -1,0 +1,47 @@
+"""What marks each class and pair: tables and spectra."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fewest.report.table import Table, without_empty_columns
+from fewest.report.wording import NONE, feature_list, percent
+from fewest.selection.markers import Marker
+from fewest.studies.data_summary import DataSummary
+from fewest.trees.describe import condition_text
+
+
+def table(name: str, markers: Sequence[Marker], data: DataSummary, most: int = 4) -> Table:
+    """A row for each test of each marker's tree."""
+    rows = []
+    for marker in markers:
+        lead = [title(marker, data), percent(marker.error)]
+        for sign in marker.signs:
+            alike = feature_list(sign.stand_ins, data.features, most)
+            rows.append([*lead, condition_text(sign.condition, data.features), alike])
+            lead = ["", ""]
+        if not marker.signs:
+            rows.append([*lead, "nothing marks it", NONE])
+    header = ["Class", "Error", "Points to it", "As good"]
+    return without_empty_columns(Table(name, header, rows, text_columns=(0, 2, 3)), NONE)
+
+
+def title(marker: Marker, data: DataSummary) -> str:
+    marked, other = marker.sides(data.classes)
+    return marked if marker.other is None else f"{marked}, against {other}"
+
+
+def easiest_and_hardest(markers: Sequence[Marker], data: DataSummary) -> str:
+    errors = sorted((m.error, title(m, data)) for m in markers if m.error is not None)
+    if len(errors) < 2 or errors[0][0] == errors[-1][0]:
+        return ""
+    (low, easiest), (high, hardest) = errors[0], errors[-1]
+    return (
+        f"{easiest} is marked most clearly ({percent(low)} error), and {hardest} least "
+        f"({percent(high)})."
+    )
+
+
+def shares(counts: Sequence[float], totals: Sequence[float]) -> list[str]:
+    """How much of each side of a marker reaches a node."""
+    return [percent(share, 0) for share in np.divide(counts, totals)]

@@ -1,0 +1,28 @@
+"""What a reader needs to repeat a run."""
+
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+from fewest import __version__
+from fewest.studies.result import Provenance
+from fewest.workflows.inputs import path_of
+
+
+def provenance(seed: int, command: str) -> Provenance:
+    versions = {"fewest": __version__, "Python": platform.python_version()}
+    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
+    return Provenance(seed, versions | libraries, command)
+
+
+def python_call(function: str, data: Any, keywords: Mapping[str, Any]) -> str:
+    def shown(name: str, value: Any) -> str:
+        if hasattr(value, "shape") or (isinstance(value, list) and name in ("data", "target")):
+            return name
+        return repr(str(value) if path_of(value) else value)
+
+    named = (
+        f"{name}={shown(name, value)}" for name, value in keywords.items() if value is not None
+    )
+    return f"fewest.{function}({', '.join([shown('data', data), *named])})"
