@@ -69,6 +69,12 @@ class Inputs:
         np.copyto(columns, self.fill, where=np.isnan(columns))
         return columns
 
+    def sorted_by_content(self, values: Floats) -> Self:
+        """The columns in an order set by their values, for a learner that draws lots by column."""
+        some = self.matrix(values[:: 1 + len(values) // 2000], float)
+        order = np.argsort((np.sin(np.arange(len(some))) @ some).round(6), kind="stable")
+        return type(self)(*(array[order] for array in vars(self).values()))
+
     def known(self, values: Floats) -> Bools:
         """Which cells of the matrix were measured rather than filled."""
         return ~np.isnan(values)[:, self.source]

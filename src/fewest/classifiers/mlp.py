@@ -85,7 +85,8 @@ class MLPClassifier(Classifier):
         if self.epochs is None and not self.sigmoid_:
             samples = at_most(samples, MOST_ROWS, seed)
         copies = hardened(samples, self.noise, seed, most_copies=20, most_rows=60_000)
-        self.inputs_ = Inputs.fit(copies, "symmetric" if self.sigmoid_ else "standard")
+        inputs = Inputs.fit(copies, "symmetric" if self.sigmoid_ else "standard")
+        self.inputs_ = inputs.sorted_by_content(samples.values)
         matrix = self.inputs_.matrix(copies.values)
         labels = np.searchsorted(self.trained_, copies.labels)
         if self.sigmoid_:
