@@ -5,6 +5,7 @@ import numpy as np
 from fewest.classifiers.mlp_adam import F32, Layers
 from fewest.compute.kernel import REORDER_SUMS, kernel
 from fewest.data.arrays import Floats, Ints
+from fewest.trees.compiling import ENTRY, INLINE
 
 RATE = 0.3
 MOMENTUM = 0.2
@@ -27,7 +28,7 @@ def train_weka(
     return layers
 
 
-@kernel
+@kernel(fastmath=REORDER_SUMS, **ENTRY)
 def _run_epochs(
     rows: Floats,
     labels: Ints,
@@ -54,7 +55,7 @@ def _run_epochs(
             _step(hidden, changes.hidden, inputs, hidden_errors)
 
 
-@kernel(fastmath=REORDER_SUMS, no_cpython_wrapper=True)
+@kernel(fastmath=REORDER_SUMS, **INLINE)
 def _forward(weights: Floats, inputs: Floats, activations: Floats) -> None:
     for unit in range(len(weights)):
         total = F32(0)
@@ -66,7 +67,7 @@ def _forward(weights: Floats, inputs: Floats, activations: Floats) -> None:
         activations[unit] = F32(1) / (F32(1) + np.exp(min(-activations[unit], F32(20))))
 
 
-@kernel(fastmath={"contract"}, no_cpython_wrapper=True)
+@kernel(fastmath={"contract"}, **INLINE)
 def _step(weights: Floats, changes: Floats, inputs: Floats, errors: Floats) -> None:
     for unit in range(len(weights)):
         push = F32(RATE) * errors[unit]
