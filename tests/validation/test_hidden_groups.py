@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from benchmarks.hidden_groups import GROUPED, UNGROUPED, fruit_numbers, plants, times_right, words
+from fewest.examples.chestnuts import simulate_chestnuts
 from fewest.validation.partitions import Partition
 from fewest.workflows.options import DataOptions
 from fewest.workflows.tables import table_dataset
@@ -59,6 +60,24 @@ def test_plants_within_orchards_are_held_out_by_orchard(orchard):
     columns, plant = orchard
     found = dataset(columns | {"a": words(plant), "b": words(plant // 4)})
     assert found.grouping == "b" and found.samples.n_features == 8
+
+
+@pytest.mark.parametrize("options", [{}, {"group": "v1"}, {"ignore": ["v1"]}])
+def test_a_whole_number_measured_once_a_plant_stays_and_a_plant_number_goes(orchard, options):
+    columns, plant = orchard
+    altitude = np.random.default_rng(0).permutation(900)[plant]
+    found = dataset(columns | {"altitude": altitude, "v1": words(plant), "n": plant}, **options)
+    assert same_groups(found.samples.groups, plant)
+    assert found.samples.names[8:] == ["altitude"]
+
+
+@pytest.mark.parametrize("afresh", [False, True])
+def test_numbered_chestnut_plants_with_uneven_counts(afresh):
+    frame = simulate_chestnuts(origin_signal=0).rename({"place": "y"})
+    frame = frame.sample(fraction=0.4, shuffle=True, seed=0)
+    number = pl.col("plant").rank("dense")
+    found = dataset(frame.with_columns(v1=number.over("y") if afresh else number).drop("plant"))
+    assert same_groups(found.samples.groups, frame["plant"]) and found.samples.n_features == 37
 
 
 def test_a_fruit_counter_shows_the_plants_and_is_left_out(orchard):

@@ -18,6 +18,7 @@ from fewest.data.table_text import in_order, key_of, label_of, missing_labels, r
 _FORM_NOTES = {
     Form.THOUSANDS: "Read thousands separators in {}.",
     Form.LIMIT: "Read '<x' as half of x, and '>x' as x, in {}.",
+    Form.BRACKETS: "Read '(x)' and 'x-' as negative in {}.",
     Form.INFINITE: "Read infinite values as missing in {}.",
 }
 

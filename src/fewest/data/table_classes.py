@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fewest.data.arrays import Ints
 from fewest.data.errors import FewestError, listed
 from fewest.data.table import Categories, Table
 from fewest.data.table_limits import MOST_CLASSES
@@ -10,7 +11,7 @@ from fewest.data.table_text import as_number
 _SEARCHED_COLUMNS = 100
 
 
-def read_classes(table: Table, target: str) -> Categories:
+def read_classes(table: Table, target: str, nominal: bool) -> Categories:
     """Raises unless the column can be classes. Levels may have no rows."""
     found = table.categories(target)
     counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.levels))
@@ -18,10 +19,11 @@ def read_classes(table: Table, target: str) -> Categories:
     if len(used) < 2:
         holds = f"only one class, {used[0]!r}" if used else "no labels"
         raise FewestError(f"Column {target!r} has {holds}. At least two classes are needed.")
-    if table.column(target).kind != "category" and _is_continuous(used, int(counts.sum())):
+    declared = nominal or table.column(target).kind == "category"
+    if not declared and _is_continuous(used, counts[counts > 0]):
         raise FewestError(
             f"Column {target!r} holds {len(used)} different numbers, so it is a measurement and "
-            "not classes. Choose another --target, or cut it into classes first."
+            "not classes. Cut it into classes first or, if they are codes, add --nominal."
         )
     if len(used) > MOST_CLASSES:
         raise FewestError(
@@ -45,10 +47,10 @@ def no_target(table: Table) -> FewestError:
     return FewestError(f"Name the column that holds the classes with --target. {hint}")
 
 
-def _is_continuous(labels: list[str], n_rows: int) -> bool:
+def _is_continuous(labels: list[str], counts: Ints) -> bool:
     numbers = [number for label in labels if (number := as_number(label)) is not None]
     if len(numbers) < 0.9 * len(labels):
         return False
     if all(number.is_integer() for number in numbers):
-        return len(numbers) > max(20, n_rows / 3)
-    return len(numbers) > min(15, max(2, n_rows / 3))
+        return len(numbers) > 20 and bool(np.mean(counts <= 2) > 0.15)
+    return len(numbers) > min(15, max(2, counts.sum() / 3))

@@ -21,6 +21,7 @@ _DAYS = (
     rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
 )
 _DATE = re.compile(rf"({_DAYS})([ t]{_TIME})?|{_TIME}", re.IGNORECASE)
+_DECIMAL_AND_MORE = r"^\s*[-+]?\d+[.,]\d+[^\d._-]"  # 12.5 ± 0.3
 _FEW_CODES = 10
 _MOST_COMPARED = 500
 _NO_DATA_CODES = (-999, -9999, -99999)
@@ -100,6 +101,8 @@ def _holds_numbers(table: Table, name: str) -> bool:
         return not np.isnan(values).all()
     numbers = values[~np.isnan(values)]
     words, distinct = column.cells.gather(worded).unique(), np.unique(numbers)
+    if len(words) > _FEW_CODES and words.str.contains(_DECIMAL_AND_MORE).sum() > len(words) / 2:
+        return True
     whole = (distinct % 1 == 0).all()
     if len(distinct) > _FEW_CODES:
         # Ids such as 309, 311 and 312A: the odd ones recur as the others do, or these count up.

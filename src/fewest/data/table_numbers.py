@@ -14,15 +14,16 @@ from fewest.data.table_text import MISSING_NUMBERS, as_number, tidy
 class Form:
     """Bits that say how a cell was written."""
 
-    PLAIN = np.uint8(0)
-    WORD = np.uint8(1)  # neither a number nor a mark for missing
-    POINT = np.uint8(2)  # proves that decimals follow a point
-    COMMA = np.uint8(4)
-    OPEN_POINT = np.uint8(8)  # 1.234: the mark may be for decimals or for thousands
-    OPEN_COMMA = np.uint8(16)
-    THOUSANDS = np.uint8(32)
-    LIMIT = np.uint8(64)  # <0.01
-    INFINITE = np.uint8(128)
+    PLAIN = np.uint16(0)
+    WORD = np.uint16(1)  # neither a number nor a mark for missing
+    POINT = np.uint16(2)  # proves that decimals follow a point
+    COMMA = np.uint16(4)
+    OPEN_POINT = np.uint16(8)  # 1.234: the mark may be for decimals or for thousands
+    OPEN_COMMA = np.uint16(16)
+    THOUSANDS = np.uint16(32)
+    LIMIT = np.uint16(64)  # <0.01
+    INFINITE = np.uint16(128)
+    BRACKETS = np.uint16(256)  # (2.5) or 2.5-
 
 
 class Numbers(NamedTuple):
@@ -44,7 +45,7 @@ def read_numbers(
     columns: Sequence[pl.Series], decimal: str | None, missing: Sequence[str]
 ) -> Numbers:
     values = np.empty((len(columns), len(columns[0])))
-    forms = np.zeros(values.shape, np.uint8)
+    forms = np.zeros(values.shape, np.uint16)
     texts = {i: column for i, column in enumerate(columns) if column.dtype == pl.String}
     for i, column in enumerate(columns):
         if i not in texts:
@@ -70,7 +71,7 @@ def read_numbers(
     return Numbers(values, forms, units)
 
 
-def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, np.uint8]:
+def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, np.uint16]:
     """A cell's value and Form bits. Below a limit is half of it, and above a limit is the limit.
 
     >>> [read_cell(cell)[0] for cell in ("1.234,5", "1 234", "<0.01", "(2.5)", "n.d.")]
@@ -84,7 +85,7 @@ def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, np.uint8]:
     if limit := re.fullmatch(r"(?:([<≤])|[>≥])=? ?(.+)", text):
         text, factor, form = limit[2], 0.5 if limit[1] else 1.0, Form.LIMIT
     elif negative := re.fullmatch(r"\((\d.*)\)|(\d.*)-", text):
-        text, factor = negative[1] or negative[2], -1.0
+        text, factor, form = negative[1] or negative[2], -1.0, Form.BRACKETS
     if re.match(_OPEN, text):
         form |= Form.OPEN_COMMA if "," in text else Form.OPEN_POINT
     elif grouped := _GROUPED.fullmatch(text):
@@ -109,7 +110,7 @@ def _batches(columns: dict[int, pl.Series]) -> Iterator[tuple[list[int], pl.Seri
 def _scan(cells: pl.Series, missing: Sequence[str]) -> tuple[Floats, Ints]:
     """Plain numbers first, then those with spaces or a comma, then the rest one by one."""
     plain = cells.cast(pl.Float64, strict=False)
-    values, forms = plain.to_numpy(writable=True), np.zeros(len(cells), np.uint8)
+    values, forms = plain.to_numpy(writable=True), np.zeros(len(cells), np.uint16)
     if plain.null_count() == cells.null_count():
         return values, forms
     left = (plain.is_null() & cells.is_not_null()).arg_true().to_numpy()
@@ -129,10 +130,10 @@ def _scan(cells: pl.Series, missing: Sequence[str]) -> tuple[Floats, Ints]:
     return values, forms
 
 
-def _mark_forms(cells: pl.Series, mark: str, sure: np.uint8, open_: np.uint8) -> Ints:
+def _mark_forms(cells: pl.Series, mark: str, sure: np.uint16, open_: np.uint16) -> Ints:
     marked = cells.str.contains(mark, literal=True).fill_null(False).to_numpy()
     if not marked.any():
-        return np.zeros(len(cells), np.uint8)
+        return np.zeros(len(cells), np.uint16)
     either = cells.str.contains(_OPEN).fill_null(False).to_numpy()
     return marked * np.where(either, open_, sure)
 

@@ -31,7 +31,7 @@ def exact_copies(values: Floats) -> Partition | None:
 
 def near_copies(values: Floats, classes: Partition, copies: Partition) -> Partition | None:
     """Knots of rows that are nearer to each other than to the rest. `copies` are the exact ones."""
-    rows = np.unique(copies.codes, return_index=True)[1]
+    rows = copies.one_of_each
     if not 30 <= len(rows) <= _MOST_ROWS:
         return None
     points = standardised(values[:, :: values.shape[1] // _MOST_FEATURES + 1][rows])

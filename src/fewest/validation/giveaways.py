@@ -11,6 +11,7 @@ from fewest.validation.partitions import Partition, are_whole, outermost
 
 ROW_ID = "ids or free text"
 COUNTER = "counting the rows"
+GROUP_ID = "naming groups of rows"
 RESTATES = "restating the class"
 
 _SPARE_ROWS = 10  # with fewer rows beyond one a value, agreement with the class may be chance
@@ -22,11 +23,22 @@ def giveaways(samples: Samples) -> dict[int, str]:
     classes = Partition.by(samples.labels)
     found = dict.fromkeys(_row_ids(samples), ROW_ID)
     everything = Partition(np.zeros(samples.n_rows, np.intp))
-    found |= dict.fromkeys(counters(samples, everything) + counters(samples, classes), COUNTER)
+    found |= dict.fromkeys(_counters(samples, everything) + _counters(samples, classes), COUNTER)
     return dict.fromkeys(_restating(samples, classes, set(found)), RESTATES) | found
 
 
-def counters(samples: Samples, within: Partition) -> list[int]:
+def group_numberings(samples: Samples, groups: Partition) -> dict[int, str]:
+    """Once the groups are known: columns that count the rows of each, or count the groups."""
+    found = dict.fromkeys(_counters(samples, groups), COUNTER)
+    if groups.paired > 0.5:
+        one_of_each = samples.rows(groups.one_of_each)
+        for column in _counters(one_of_each, Partition.by(one_of_each.labels)):
+            if groups.lies_within(Partition.by(samples.values[:, column])):
+                found[column] = GROUP_ID
+    return found
+
+
+def _counters(samples: Samples, within: Partition) -> list[int]:
     """Whole numbers that go up in ones within each group. Measurements so dense would tie."""
     head = samples.values[:50]
     whole = (head == np.floor(head)).any(axis=0) & ~(np.abs(head - np.floor(head)) > 0).any(axis=0)

@@ -122,21 +122,23 @@ class GroupSearch:
 
     def _stands_out(self, found: IdColumn) -> bool:
         """Of the numbers that repeat in blocks, one is an id only if it tells the blocks apart."""
-        if not self._in_blocks(found.column) or self.samples.features[found.column].nominal:
+        nominal = self.samples.features[found.column].nominal
+        if nominal or not (self._blocks and self._in_blocks(found.column)):
             return True
-        assert self._blocks
         as_fine = found.groups.count >= self._blocks.groups.count
-        return (as_fine or (found.nested and not found.afresh)) and self._is_name(found)
+        return (as_fine or (found.nested and not found.afresh)) and self._is_numbering(found)
 
     def _is_name(self, found: IdColumn) -> bool:
         """Rather than something measured once for each group."""
-        values = self.samples.values[:, found.column]
-        if found.stem or self.samples.features[found.column].nominal:
+        if found.stem or self.samples.features[found.column].nominal or self._is_numbering(found):
             return True
-        alone = found.nested and not self._in_blocks(found.column)
-        return are_whole(values) and (
-            found.column == 0 or alone or counts_up(values, self._classes)
-        )
+        only_clue = len(self._ids) == 1 and self.samples.groups is None
+        alone = found.nested and only_clue and not self._in_blocks(found.column)
+        return alone and are_whole(self.samples.values[:, found.column])
+
+    def _is_numbering(self, found: IdColumn) -> bool:
+        values = self.samples.values[:, found.column]
+        return (found.column == 0 and are_whole(values)) or counts_up(values, self._classes)
 
     def _is_treatment(self, found: IdColumn) -> bool:
         """Whether the groups are just each class under each combination of two factors."""

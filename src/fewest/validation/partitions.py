@@ -36,6 +36,13 @@ class Partition:
         return len(self.sizes)
 
     @property
+    def one_of_each(self) -> Ints:
+        """A row from each group."""
+        rows = np.empty(self.count, np.intp)
+        rows[self.codes] = np.arange(len(self.codes))
+        return rows
+
+    @property
     def paired(self) -> float:
         """The share of rows that are not alone."""
         return 1 - np.count_nonzero(self.sizes == 1) / len(self.codes)
@@ -63,10 +70,8 @@ class Partition:
     def strays(self, other: "Partition") -> int:
         """The fewest rows to take out so that each group lies within one of the other's."""
         both = self & other
-        owner = np.empty(both.count, np.intp)
-        owner[both.codes] = self.codes
         most = np.zeros(self.count, np.intp)
-        np.maximum.at(most, owner, both.sizes)
+        np.maximum.at(most, self.codes[both.one_of_each], both.sizes)
         return len(self.codes) - int(most.sum())
 
     def lies_within(self, other: "Partition", tolerance: float = 0.01) -> bool:

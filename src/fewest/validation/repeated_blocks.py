@@ -76,8 +76,7 @@ class _Search:
             return False
         if groups.largest > 0.25 or groups.sizes.std() > 1.2 * groups.sizes.mean():
             return False
-        one_of_each = np.empty(groups.count, np.intp)
-        one_of_each[groups.codes] = np.arange(len(groups.codes))
+        one_of_each = groups.one_of_each
         ranks = np.array([Partition.by(self.values[one_of_each, c]).codes for c in members])
         unrelated = _unrelated(ranks)
         levels = ranks.max(axis=1)[unrelated] + 1

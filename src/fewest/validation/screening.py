@@ -9,11 +9,9 @@ import numpy as np
 from fewest.data.errors import FewestError, listed
 from fewest.data.samples import Samples
 from fewest.data.table_features import Features
-from fewest.validation.giveaways import COUNTER, counters, giveaways
+from fewest.validation.giveaways import GROUP_ID, giveaways, group_numberings
 from fewest.validation.hidden_groups import GroupSearch
 from fewest.validation.partitions import Partition
-
-_NAMES_GROUPS = "naming groups of rows"
 
 
 class Screened(NamedTuple):
@@ -33,7 +31,7 @@ def screen(
     reasons = giveaways(everything)
     search = GroupSearch(everything, reasons, range(samples.n_features, everything.n_features))
     found = search.groups() if find_groups else None
-    reasons = reasons | dict.fromkeys(search.id_columns(with_crossed=find_groups), _NAMES_GROUPS)
+    reasons = reasons | dict.fromkeys(search.id_columns(with_crossed=find_groups), GROUP_ID)
     notes = []
     if found:
         samples = replace(samples, groups=found.groups.codes)
@@ -42,7 +40,7 @@ def screen(
             "--group COL or --group none overrules this."
         )
     if samples.groups is not None:
-        reasons = dict.fromkeys(counters(samples, Partition(samples.groups)), COUNTER) | reasons
+        reasons = group_numberings(samples, Partition(samples.groups)) | reasons
     names = samples.names
     dropped = {
         c: reasons[c] for c, name in enumerate(names) if c in reasons and name not in include

@@ -37,6 +37,8 @@ def open_table(source: Any, options: DataOptions) -> Table:
             variable=options.variable,
             labels=options.labels,
         )
+    elif options.transpose:
+        raise FewestError("`transpose` is for files. Give a frame with a sample in each row.")
     else:
         table = frame_table(source)
     return replace(table, decimal=table.decimal or options.decimal, missing=options.missing)
@@ -73,6 +75,11 @@ def table_dataset(source: Any, options: DataOptions) -> Dataset:
 
 def _target(table: Table, options: DataOptions, notes: list[str]) -> str:
     if options.target is not None:
+        if not table.matches(options.target) and options.target in table.cells(table.names[0]):
+            raise FewestError(
+                f"{options.target!r} is a cell of the first column, not a column's name. "
+                "--transpose is for a file with a sample in each column."
+            )
         return table.find(options.target)
     if table.usual_target is None:
         raise no_target(table)
@@ -102,31 +109,28 @@ def _labelled_samples(
     table: Table, options: DataOptions, target: str, skipped: set[str | None], notes: list[str]
 ) -> tuple[Samples, Ints]:
     """The samples, and their rows in the table."""
-    labels, classes, respelt = read_classes(table, target)
-    notes += spelling_notes(target, classes, respelt)
-    rows, unlabelled = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0)
-    if unlabelled.size:
-        marks = {table.column(target).cells[int(row)] for row in unlabelled[:1000]}
-        written = sorted(mark.strip() for mark in marks if isinstance(mark, str) and mark.strip())
-        hint = (
-            f" If {written[0]!r} is a class, list the true marks in --missing." if written else ""
-        )
-        notes.append(
-            f"Left out {unlabelled.size} with no {target}: {table.rows_named(unlabelled)}.{hint}"
-        )
-    names = [name for name in table.names if name not in skipped]
-    if doubled := [
-        n
-        for n, count in Counter(c.name for c in table.columns).items()
-        if count > 1 and n not in skipped
-    ]:
-        notes.append(f"Read once, as their copies are the same: {listed(doubled)}.")
     nominal = {table.find(name) for name in options.nominal}
+    labels, classes, respelt = read_classes(table, target, target in nominal)
+    notes += spelling_notes(target, classes, respelt)
+    rows = np.flatnonzero(labels >= 0)
+    if len(rows) < table.n_rows:
+        notes.append(_unlabelled_note(table, target, np.flatnonzero(labels < 0)))
+    names = [name for name in table.names if name not in skipped]
+    copies = Counter(column.name for column in table.columns)
+    if doubled := [name for name in names if copies[name] > 1]:
+        notes.append(f"Read once, as their copies are the same: {listed(doubled)}.")
     values, features, said = read_features(table, names, nominal, rows)
     notes += said
     if not features:
         raise FewestError(" ".join([f"{table.name} has no features beside {target!r}.", *said]))
     return Samples(values, features, labels[rows], classes), rows
+
+
+def _unlabelled_note(table: Table, target: str, rows: Ints) -> str:
+    note = f"Left out {len(rows)} with no {target}: {table.rows_named(rows)}."
+    cells = table.cells(target)
+    mark = max(cells[row].strip() for row in rows)
+    return f"{note} If {mark!r} is a class, list the true marks in --missing." if mark else note
 
 
 def _stated_groups(table: Table, group: str, rows: Ints, notes: list[str]) -> Ints:
