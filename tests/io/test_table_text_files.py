@@ -44,6 +44,11 @@ SAME = {
     "spaces and quotes": "".join(
         f'"{a}" "{b}" {c or "NA"} "{d}"\n' for a, b, c, d in [HEADER, *ROWS]
     ),
+    "aligned, with a title, decimal commas and a footnote": "The harvest of the year 2024\n\n"
+    + "".join(f"{a:8}{b:>10}{c:>10}  {d}\n" for a, b, c, d in [HEADER, *ROWS]).replace(".", ",")
+    + "\nWeighed by Ann when they were dry\n",
+    "statistics below": CLEAN + ",1,2,Mean\n,1,2,SD\n,4,3,n\n\x1a",
+    "numbers as formulas": CLEAN.replace("12.5", '="12.5"'),
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
@@ -105,6 +110,19 @@ def test_wavelengths_are_a_header(read, header):
     assert read(f"Title\n{header}\n{rows}").names == header.split(",")
 
 
+@pytest.mark.parametrize(
+    "above", ["Operator,Ann\nInstrument,FT,v2", ",Absorbance,Absorbance,Absorbance"]
+)
+def test_wavelengths_below_other_words(read, above):
+    rows = "".join(f"{'ab'[i % 2]},0.{i},0.2,0.3\n" for i in range(8))
+    assert read(f"{above}\nkind,400,410,420\n{rows}").names == ["kind", "400", "410", "420"]
+
+
+def test_a_table_of_words_whose_rows_may_equal_its_header(read):
+    table = read("Made by,Ann\na,b,y\nb,b,n\na,b,y\na,a,y\nb,a,n\n")
+    assert (table.names, table.n_rows) == (["a", "b", "y"], 4)
+
+
 @pytest.mark.parametrize("labels", ["ab", "12"])
 def test_a_file_with_no_header_loses_no_row(read, labels):
     table = read("".join(f"5.{i},3.{i},4.{i},{labels[i % 2]}\n" for i in range(8)))
@@ -126,6 +144,7 @@ def test_row_names_as_r_writes_them(read, separator):
         ("id,leaf length\na,\nb,NA\nc,2\nd,3\n", [np.nan, np.nan, 2, 3]),
         ("id,leaf length,w\nthe tall tree by the gate,,\n", [np.nan]),
         ("id,leaf length,w\na,1,2\nthe tall tree by the gate,,\n", [1, np.nan]),
+        ("dog,leaf length\nRex,1\nBo,2\nMax,3\n", [1, 2, 3]),
         ("leaf length;x\n1,5;2,5\n", [1.5]),
         ("kind,leaf length\nGood,1\nAverage,2\nPoor,3\nAverage,4\n", [1, 2, 3, 4]),
     ],

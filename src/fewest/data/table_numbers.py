@@ -80,7 +80,7 @@ def read_cell(cell: str, missing: Sequence[str] = ()) -> tuple[float, np.uint16]
     text = tidy(cell)
     if text in missing or text.casefold() in MISSING_NUMBERS:
         return np.nan, Form.PLAIN
-    text = text.translate(_PLAIN_SIGNS).removeprefix("'")
+    text = text.translate(_PLAIN_SIGNS).strip('="').removeprefix("'")
     factor, form = 1.0, Form.PLAIN
     if limit := re.fullmatch(r"(?:([<≤])|[>≥])=? ?(.+)", text):
         text, factor, form = limit[2], 0.5 if limit[1] else 1.0, Form.LIMIT

@@ -50,7 +50,8 @@ def _separator(lines: Sequence[str]) -> str:
         return even / len(rows) + float(np.mean(clean))
 
     best = max(_SEPARATORS, key=merit)
-    if merit(best):
+    spaced = best == "," and "," not in bare[0] and merit(" ") > merit(best)
+    if merit(best) and not spaced:
         return best
     words = [line.split() for line in bare]
     has_numbers = any(as_number(word) is not None for row in words for word in row[1:])
@@ -106,18 +107,21 @@ def _spaced(text: str, name: str) -> Grid:
     ]
     rows = max(readings, key=lambda rows: _usual_width(rows)[::-1])
     width = _usual_width(rows)[0]
-    first = next(i for i, row in enumerate(rows) if len(row) >= width - 1)
-    uneven = [i for i in range(first + 1, len(rows)) if len(rows[i]) not in (0, width)]
+    usual = [i for i, row in enumerate(rows) if len(row) in (width, width - 1)]
+    first = usual[0]
+    end = next((i for i in range(usual[-1], len(rows)) if not rows[i]), len(rows))
+    above, below = ([[line] for line in part] for part in (lines[:first], lines[end:]))
+    uneven = [i for i in range(first + 1, end) if len(rows[i]) not in (0, width)]
     if uneven or len(rows[first]) != width:
-        aligned = _cut_at_gutters(lines[first:])
-        if len(aligned[0]) >= max(width, *map(len, readings[1][first:])):
-            return _grid([[line] for line in lines[:first]] + aligned, numbers, name)
+        aligned = _cut_at_gutters(lines[first:end])
+        if len(aligned[0]) >= max(width, *map(len, readings[1][first:end])):
+            return _grid(above + aligned + below, numbers, name)
     if uneven := [i for i in uneven if i > first + 2 or any(map(as_number, rows[i]))]:
         raise FewestError(
             f"{name}, row {uneven[0] + 1} has {len(rows[uneven[0]])} cells, and most have {width}. "
             "With spaces between cells, write NA in an empty one and quote text that has spaces."
         )
-    return _grid(rows, numbers, name)
+    return _grid(above + rows[first:end] + below, numbers, name)
 
 
 def _usual_width(rows: Rows) -> tuple[int, int]:

@@ -26,21 +26,42 @@ def numeric_columns(top: Rows) -> list[int]:
 
 
 def header_place(top: Rows, numeric: Sequence[int]) -> int:
-    """The row with the most names above the numbers, or else the first that is mostly filled."""
-    width = sum(map(any, zip(*top[len(top) // 2 :], strict=True)))
-    full = [i for i, row in enumerate(top) if sum(map(bool, row)) > width / 2]
-    first_numbers = next(
+    """The row with the most names above the numbers, or else the first that is filled."""
+    lower = top[len(top) // 2 :]
+    filled = [sum(map(bool, row)) for row in top]
+    width = sum(map(any, zip(*lower, strict=True)))
+    full = [i for i, count in enumerate(filled) if count > width / 2]
+    if not numeric:
+        usual = min(filled[-len(lower) :])
+        return next((i for i in full if filled[i] + (not top[i][0]) >= usual), 0)
+    first = next(
         (i for i in full if sum(is_number(top[i][c]) for c in numeric) > len(numeric) / 2), 0
     )
-    above = [i for i in range(first_numbers) if sum(map(bool, top[i])) >= width / 2]
-    above = [i for i in above if i in full or any(top[i][c] for c in numeric)]
+    above = [i for i in range(first) if i in full or any(top[i][c] for c in numeric)]
+    above = [i for i in above if filled[i] >= width / 2]
 
     def merit(i: int) -> tuple[int, int, bool]:
+        named = {top[i][c] for c in numeric if is_word(top[i][c])}
         names = {cell for cell in top[i] if cell.casefold() not in MISSING_NUMBERS}
-        named = sum(top[i][c] in names and not is_number(top[i][c]) for c in numeric)
-        return named, len(names), not top[i][0].startswith(("#", "```"))
+        return len(named), len(names), not top[i][0].startswith(("#", "```"))
 
-    return max(above, key=merit) if above else full[0] if full else 0
+    if not above:
+        return full[0] if full else 0
+    best = max(above, key=merit)
+    some_unnamed = merit(best)[0] < len(numeric)
+    return (
+        first if some_unnamed and _are_wavelengths(top[first], top[first + 1 :], numeric) else best
+    )
+
+
+def _are_wavelengths(row: Sequence[str], below: Rows, numeric: Sequence[int]) -> bool:
+    """Numbers in order, each beyond all those under it."""
+    cells = np.array([[read_cell(other[i])[0] for i in numeric] for other in [row, *below[:20]]])
+    cells = cells[:, ~np.isnan(cells[0])]
+    if len(below) < 5 or cells.shape[1] < 3:
+        return False
+    beyond = ~(cells[1:] >= cells[0]).any(axis=0) | ~(cells[1:] <= cells[0]).any(axis=0)
+    return bool(beyond.all()) and len(set(np.sign(np.diff(cells[0])))) == 1
 
 
 def is_sample(first: Sequence[str], below: Rows, numeric: Sequence[int]) -> bool:

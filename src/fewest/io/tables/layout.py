@@ -24,11 +24,9 @@ from fewest.io.tables.header import (
 
 _TOP_ROWS = 120
 _JUDGED_COLUMNS = 120
-_SUMMARY = re.compile(
-    r"(grand )?(total[es]?|sum|summe|gesamt|mean|average|avg|median|std?\.? ?(dev)?|sd|min|max)\W*",
-    re.IGNORECASE,
-)
-_REMARK = re.compile(r"# |```|\*|(notes?|source):", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?total[es]?|sum|summe|gesamt|mean|average|avg|median)\W*", re.I)
+_STATISTIC = re.compile(r"(std?\.? ?(dev)?|s\.?[de]|sem|cv|min|max|n|count)\W*", re.I)
+_REMARK = re.compile(r"# |```|\*|(notes?|source):", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +126,7 @@ def _filled_rows(cells: pl.DataFrame) -> Bools:
             break
         rest = column.gather(open_rows)
         if rest.null_count() < len(rest):
-            filled[open_rows] = rest.str.contains(r"\S").fill_null(False).to_numpy()
+            filled[open_rows] = rest.str.contains(r"[^\s\p{C}]").fill_null(False).to_numpy()
     return filled
 
 
@@ -143,13 +141,14 @@ def _tidy_rows(cells: pl.DataFrame, rows: Ints, columns: list[int] | None = None
 
 
 def _repeats_of(cells: pl.DataFrame, row: int) -> Bools:
-    """Files joined end to end repeat their header."""
-    same = np.ones(cells.height, bool)
+    """Files joined end to end repeat their header, and some name in it is found nowhere else."""
+    same, fewest = np.ones(cells.height, bool), cells.height
     for column in cells:
-        same &= column.eq_missing(column[row]).to_numpy()
+        equal = column.eq_missing(column[row]).to_numpy()
+        same, fewest = same & equal, min(fewest, equal.sum())
         if same.sum() == 1:
             break
-    return same
+    return same & (same.sum() == fewest)
 
 
 def _remarks_and_totals(grid: Grid, body: Ints) -> Bools:
@@ -159,19 +158,20 @@ def _remarks_and_totals(grid: Grid, body: Ints) -> Bools:
         other = (comments & (grid.widths < grid.cells.width))[body]
     for place in range(len(body) - 1, max(0, len(body) - 30), -1):
         row = [tidy(cell or "") for cell in grid.cells.row(int(body[place]))]
-        column = next((i for i, cell in enumerate(row) if cell), 0)
-        first, alone = row[column], sum(map(bool, row)) == 1
-        above = grid.cells[int(body[place - 1]), column] or ""
-        set_apart = body[place] - body[place - 1] > 1 or is_number(above)
+        column = next((i for i, cell in enumerate(row) if is_word(cell)), None)
+        if column is None or any(map(is_word, row[column + 1 :])):
+            break
+        cells, word = grid.cells[:, column].gather(body), row[column]
+        set_apart = body[place] - body[place - 1] > 1 or is_number(cells[place - 1] or "")
         set_apart |= grid.widths is not None and grid.widths[body[place]] == 1
-        sentence = " " in first and is_word(first) and set_apart
-        remark = alone and len(row) > 1 and (sentence or _REMARK.match(first))
-        total = _SUMMARY.fullmatch(first) and not any(map(is_word, row[column + 1 :]))
-        if not (remark or total or first == "```"):
+        alone = sum(map(bool, row)) == 1 and (len(row) > 1 or word == "```")
+        remark = alone and ((" " in word and set_apart) or _REMARK.match(word))
+        if (cells == cells[place]).sum() > 1:
             break
-        if (grid.cells[:, column].gather(body) == grid.cells[int(body[place]), column]).sum() > 1:
+        if remark or _TOTAL.fullmatch(word):
+            other[place:] = True
+        elif not _STATISTIC.fullmatch(word):  # "Max" is a sample, unless it follows a total
             break
-        other[place] = True
     return other
 
 
