@@ -56,6 +56,11 @@ def test_with_no_second_field_the_headline_is_for_blocks():
     assert plan.notes[1] == "Learnt, but too small to test: c."
 
 
+def test_a_few_stray_pixels_are_too_little_to_hold_the_main_field_out():
+    samples, positions = scene((0, 9, 9), (0, 2, 2), (0, 2, 2), (1, 30, 30), (1, 10, 10))
+    assert spatial_plan(samples, positions, seed=0).headline.tolist() == [False, True]
+
+
 def test_labels_too_small_to_split_are_refused():
     with pytest.raises(FewestError, match="too small"):
         spatial_plan(*scene((0, 1, 1), (1, 1, 2)), seed=0)

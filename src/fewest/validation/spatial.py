@@ -13,7 +13,8 @@ from fewest.validation.plan import N_FOLDS, Plan, table_plan
 from fewest.validation.splits import Split
 
 GAP = 2  # pixels between a test block and the training pixels of its class
-_LARGEST_FIELD_SHARE = 0.95  # beyond this, the other fields are too little to learn a class from
+# With its largest field held out, a class must keep this share of its pixels, or this many.
+_SHARE_TO_LEARN, _PIXELS_TO_LEARN = 0.2, 100
 _MOST_ROWS_TO_REPEAT = 3000
 
 
@@ -55,7 +56,8 @@ def _has_enough_fields(samples: Samples, groups: Ints) -> Bools:
     pairs, sizes = np.unique([samples.labels, groups], axis=1, return_counts=True)
     largest = np.zeros(samples.n_classes, np.intp)
     np.maximum.at(largest, pairs[0], sizes)
-    return (largest > 0) & (largest <= _LARGEST_FIELD_SHARE * samples.class_counts)
+    needed = np.clip(_SHARE_TO_LEARN * samples.class_counts, 1, _PIXELS_TO_LEARN)
+    return samples.class_counts - largest >= needed
 
 
 def _field_splits(samples: Samples, whole: Ints, seed: int) -> list[list[Split]]:
