@@ -36,7 +36,7 @@ def recounted(node: TreeNode, values: Floats, rows: Ints, labels: Ints) -> TreeN
     return replace(node, counts=counts, children=tuple(children))
 
 
-def tests_with_stand_ins(
+def nodes_with_stand_ins(
     node: TreeNode, samples: Samples, rows: Ints
 ) -> Iterator[tuple[TreeNode, Ints]]:
     """Each inner node, with the features whose best split could replace its test, the best first.
@@ -53,7 +53,7 @@ def tests_with_stand_ins(
     order = np.argsort(losses, kind="stable")
     yield node, order[losses[order] < min(MOST_LOSS, (own - untested) / 3)]
     for child, taken in zip(node.children, (first, ~first), strict=True):
-        yield from tests_with_stand_ins(child, samples, rows[taken])
+        yield from nodes_with_stand_ins(child, samples, rows[taken])
 
 
 def _takes_first(node: TreeNode, values: Floats, rows: Ints) -> Bools:

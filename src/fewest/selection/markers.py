@@ -8,11 +8,11 @@ import numpy as np
 from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Ints
 from fewest.data.samples import Feature, Samples
-from fewest.selection.marker_rules import answers, recounted, tests_with_stand_ins
+from fewest.selection.marker_rules import answers, nodes_with_stand_ins, recounted
 from fewest.trees.describe import Condition, TreeNode
 from fewest.validation.splits import Split, shuffled_by_class
 
-MOST_ROWS_A_SIDE = 500
+MOST_ROWS_A_SIDE = 1200
 MOST_DEPTH = 3
 LEAST_GAIN = 0.01  # of balanced accuracy, for each test
 _NEITHER = -1
@@ -76,7 +76,7 @@ def _marker(
     if not training.class_counts.all():
         return None
     tree = _small_tree(training, seed)
-    tests = tests_with_stand_ins(tree, training, np.arange(training.n_rows))
+    tests = nodes_with_stand_ins(tree, training, np.arange(training.n_rows))
     signs = tuple(_sign(node, stand_ins, samples.features) for node, stand_ins in tests)
     missed, false_alarms = _held_out_errors(two_sided, splits, seed)
     return Marker(

@@ -66,6 +66,7 @@ def compare_bands(
     n_jobs: int | None = None,
 ) -> BandComparison:
     """`core_paths[i]` gives, by size, the columns chosen on the training rows of `splits[i]`."""
+    core_paths = [*core_paths, *[{}] * len(splits)][: len(splits)]
     shared = [size for size in core_paths[0] if size and all(size in path for path in core_paths)]
     few = max(shared, default=None)
     sizes = sorted({size for size in SIZES if size <= samples.n_features} | {few or 1})

@@ -13,7 +13,7 @@ from fewest.data.samples import Samples
 from fewest.trees.c45_growth import Pessimism, grow, make_flow, prune
 from fewest.trees.c45_splits import make_chooser
 from fewest.trees.columns import ranked_columns
-from fewest.trees.compiling import ENTRY, with_room
+from fewest.trees.compiling import ENTRY, int64, with_room
 from fewest.trees.hardening import training_copies
 from fewest.trees.nodes import (
     LEAF,
@@ -147,7 +147,7 @@ def _mix(
     for row in range(len(values)):
         pending[0, 0], pending[0, 1], top = 0.0, 1.0, 0
         while top >= 0:
-            at, part = np.int64(pending[top, 0]), pending[top, 1]
+            at, part = int64(pending[top, 0]), pending[top, 1]
             top -= 1
             node = nodes[at]
             if node.feature == LEAF:

@@ -8,7 +8,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.c45_splits import FUZZ, Chooser, WeightedRows, choose_test
 from fewest.trees.columns import Columns
-from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED, OutOfRoom
+from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED, OutOfRoom, int64
 from fewest.trees.nodes import LEAF, Records, make_leaf
 
 
@@ -48,7 +48,7 @@ def make_flow(labels: Ints, most_nodes: int, most_branches: int, room: int) -> F
 
 @kernel(**INLINE)
 def _n_branches(test: Any) -> int:
-    return np.int64(test.n_routes) if test.n_routes else 2
+    return int64(test.n_routes) if test.n_routes else 2
 
 
 @kernel(**INNER)
@@ -114,7 +114,7 @@ def _append(flow: Flow, span: Ints, row: int, weight: float) -> None:
 @kernel(**ENTRY)
 def grow(columns: Columns, flow: Flow, chooser: Chooser, nodes: Records, counts: Floats) -> int:
     """Returns the number of nodes."""
-    n_nodes, top = 1, np.int64(0)
+    n_nodes, top = 1, int64(0)
     flow.pending[0] = 0
     while top >= 0:
         at = flow.pending[top]
@@ -174,7 +174,7 @@ def prune(
 
     `notes` takes each node's weight and estimated errors. The last row of `counts` is spare.
     """
-    flow.pending[0], top = 0, np.int64(0)
+    flow.pending[0], top = 0, int64(0)
     while top >= 0:
         at = flow.pending[top]
         if at >= 0:
@@ -188,7 +188,7 @@ def prune(
             )
             continue
         at = ~at
-        heaviest, as_tree, as_leaf = np.int64(nodes[at].child), 0.0, notes[at, 1]
+        heaviest, as_tree, as_leaf = int64(nodes[at].child), 0.0, notes[at, 1]
         for child in range(heaviest, heaviest + _n_branches(nodes[at])):
             as_tree += notes[child, 1]
             if notes[child, 0] > notes[heaviest, 0] - FUZZ:

@@ -9,7 +9,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import INLINE, INNER, MERGED
+from fewest.trees.compiling import INLINE, INNER, MERGED, int64
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, make_sorter, sort_rows
 
 FUZZ = 1e-6  # J48 takes closer numbers as equal
@@ -60,23 +60,25 @@ def make_chooser(samples: Samples, min_leaf: int, min_gap: float, copies: int) -
     counts = np.arange(samples.n_rows + 1.0)
     whole_terms = xlogy(counts, counts)
     return Chooser(
-        float(min_leaf * copies),
-        25.0 * copies,
-        min_gap,
-        ~many_valued | many_valued.all(),
-        whole_terms,
-        np.diff(whole_terms),
-        make_sorter(samples.n_rows),
-        *np.empty((3, samples.n_classes)),
-        np.empty((samples.n_classes, 2), np.uint32),
-        np.empty((samples.n_features, 3)),
+        min_leaf=float(min_leaf * copies),
+        most_min_leaf=25.0 * copies,
+        min_gap=min_gap,
+        averaged=~many_valued | many_valued.all(),
+        whole_terms=whole_terms,
+        rises=np.diff(whole_terms),
+        sorter=make_sorter(samples.n_rows),
+        left=np.empty(samples.n_classes),
+        known=np.empty(samples.n_classes),
+        class_terms=np.empty(samples.n_classes),
+        sides=np.empty((samples.n_classes, 2), np.uint32),
+        scores=np.empty((samples.n_features, 3)),
     )
 
 
 @kernel(**INLINE)
 def _term(weight: float, whole_terms: Floats) -> float:
     """`weight * log(weight)`. A weight times an entropy is a sum of these."""
-    count = np.int64(weight)
+    count = int64(weight)
     if count == weight:
         return whole_terms[np.uint64(count)]
     return weight * np.log(weight) if weight > FUZZ else 0.0
@@ -101,7 +103,7 @@ def choose_test(columns: Columns, node: WeightedRows, chooser: Chooser, test: An
     if columns.nominal[chosen]:
         test.threshold, test.n_routes = np.nan, columns.missing[chosen]
         return
-    distinct, low, high = columns.distinct[chosen], 0, np.int64(columns.missing[chosen])
+    distinct, low, high = columns.distinct[chosen], 0, int64(columns.missing[chosen])
     while high - low > 1:  # the threshold is lowered to a value of the training set
         middle = (low + high) >> 1
         low, high = (
@@ -226,7 +228,7 @@ def _scan_whole(
     table, rises, sides = chooser.whole_terms, chooser.rises, chooser.sides
     for label in range(len(sides)):
         sides[label, 0], sides[label, 1] = 0, chooser.known[label]
-    n, too_few = len(column.keys), np.int64(least)
+    n, too_few = len(column.keys), int64(least)
     terms, bar, last, n_candidates = table[n], step, -1, 0
     for i in range(n - 1 - too_few):
         label = node.labels[column.keys[i] & PLACE]

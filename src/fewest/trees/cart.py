@@ -33,8 +33,7 @@ _FINENESS = 4  # the weight of a row of the largest class, when classes are bala
 class CARTClassifier(SingleTree):
     """A CART tree: two-way splits, surrogates for missing values, and cost-complexity pruning.
 
-    rpart's defaults are `cp=0.01, cv=None, min_samples_split=20, min_samples_leaf=7`, and
-    scikit-learn's are `pruned=False, max_surrogates=0`.
+    rpart's defaults are `cp=0.01, cv=None, min_samples_split=20, min_samples_leaf=7`.
 
     Parameters
     ----------
@@ -55,6 +54,7 @@ class CARTClassifier(SingleTree):
         The most tests on the way to a leaf.
     max_surrogates : int, default=5
         The tests of other features that each node keeps, for rows that its own can't place.
+        With none, as in rpart, such a training row stays at the node and reaches no leaf.
     balanced : bool, default=False
         Whether the rows of smaller classes count for more, so that all classes weigh about alike.
     noise : Noise or float, default=None

@@ -7,7 +7,7 @@ import numpy as np
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
-from fewest.trees.compiling import ENTRY, INLINE
+from fewest.trees.compiling import ENTRY, INLINE, int64
 
 _CELLS_AT_ONCE = 1 << 17
 
@@ -36,7 +36,7 @@ def ranked_columns(samples: Samples) -> Columns:
         block = slice(first, first + step)
         values = np.array(samples.values[:, block].T, float, order="C")
         order = np.fmin(values, np.inf).argsort(axis=1)  # a NaN would slow the sort tenfold
-        _rank(values, order, Columns(*(array[block] for array in columns)))
+        _rank(values, order, Columns._make(array[block] for array in columns))
     return columns
 
 
@@ -44,7 +44,7 @@ def ranked_columns(samples: Samples) -> Columns:
 def _rank(values: Floats, order: Ints, columns: Columns) -> None:
     for feature in range(len(values)):
         column, ranks, distinct = values[feature], columns.ranks[feature], columns.distinct[feature]
-        size = np.int64(columns.missing[feature])
+        size = int64(columns.missing[feature])
         if columns.nominal[feature]:
             for level in range(size):
                 distinct[level] = level

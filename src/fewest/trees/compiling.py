@@ -3,7 +3,12 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
+
+# In a kernel this makes a plain integer, and keeps a literal from compiling a callee twice.
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 ENTRY: dict[str, Any] = {"_nrt": False}
 INNER: dict[str, Any] = {**ENTRY, "no_cpython_wrapper": True}

@@ -65,7 +65,7 @@ def held_out(grown: Grown, cp: float, reached: Ints, labels: Ints, weights: Ints
     n_nodes, n_classes = grown.counts.shape
     answers, parents = grown.counts.argmax(axis=1), parents_of(grown.tree)
     cells = reached.astype(np.int64) * n_classes + labels
-    arrived = np.bincount(cells, weights, n_nodes * n_classes).reshape(n_nodes, n_classes)
+    arrived = np.bincount(cells, weights, n_nodes * n_classes).astype(float).reshape(n_nodes, -1)
     stopped_wrong = np.bincount(reached, weights * (answers[reached] != labels), n_nodes)
     sum_up(parents, arrived)
     as_leaf = arrived.sum(axis=1) - arrived[np.arange(n_nodes), answers]

@@ -4,8 +4,8 @@ import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE
-from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, term
+from fewest.trees.compiling import INLINE, int64
+from fewest.trees.impurity import NodeRows, Tally, purity, start_tally, term
 from fewest.trees.sorting import PLACE, RANK_SHIFT
 
 MOST_BINS = 32
@@ -28,11 +28,11 @@ def best_cut(
     right_terms, weight = start_tally(tally, len(node.counts), impurity)
     unsplit = purity(impurity, right_terms, weight)
     bar = unsplit + to_beat + node.tolerance
-    left_terms, left_weight, last = 0.0, np.int64(0), -1
+    left_terms, left_weight, last = 0.0, int64(0), -1
     for i in range(len(keys) - 1):
         place = keys[i] & PLACE
-        label, moved = node.labels[place], np.int64(node.weights[place])
-        on_left = np.int64(left[label])
+        label, moved = node.labels[place], int64(node.weights[place])
+        on_left = int64(left[label])
         on_right = known[label] - on_left
         left[label] = on_left + moved
         left_weight += moved
@@ -52,9 +52,9 @@ def best_cut(
 @kernel(**INLINE)
 def gather_ranks(ranks: Ints, missing: int, rows: Ints, gathered: Ints) -> tuple[int, int]:
     """Copy the rows' ranks, and return the lowest and highest of those not missing."""
-    low, high = np.int64(missing), 0
+    low, high = int64(missing), 0
     for i in range(len(rows)):
-        rank = np.int64(ranks[rows[i]])
+        rank = int64(ranks[rows[i]])
         gathered[i] = rank
         low = min(low, rank)
         high = max(high, rank if rank != missing else 0)
@@ -62,23 +62,9 @@ def gather_ranks(ranks: Ints, missing: int, rows: Ints, gathered: Ints) -> tuple
 
 
 @kernel(**INLINE)
-def binned_gain(bins: Ints, n_bins: int, node: NodeRows, impurity: Floats, tally: Tally) -> float:
-    """The best gain of a cut between two bins. Rows in bin `n_bins` have no value."""
-    table, n_classes = tally.table, len(node.counts)
-    for label in range(n_classes):
-        for row in range(n_bins + 1):
-            table[row, label] = 0
-    for i in range(len(node.rows)):
-        table[bins[i], node.labels[i]] += node.weights[i]
-    for label in range(n_classes):
-        tally.known[label] = node.counts[label] - table[n_bins, label]
-    return best_prefix(tally.order[:n_bins], node, impurity, tally)[0]
-
-
-@kernel(**INLINE)
 def bin_evenly(ranks: Ints, missing: int, low: int, high: int) -> int:
     """Turn ranks into bins of equal width, more for more rows, and return their number."""
-    n_bins = min(min(MOST_BINS, np.int64(np.sqrt(len(ranks)))), high - low + 1)
+    n_bins = min(min(MOST_BINS, int64(np.sqrt(len(ranks)))), high - low + 1)
     scale = np.float32(n_bins / (high - low + 1) * (1 - 1e-6))
     for i in range(len(ranks)):
         offset = np.float32(np.int32(ranks[i] - low)) + np.float32(0.5)

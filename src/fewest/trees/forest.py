@@ -21,6 +21,7 @@ from fewest.trees.splitter import SPLITTERS, Search
 from fewest.trees.voting import Ballot, Voters, joined, voter_of
 
 _EXHAUSTIVE_LEVELS = 5
+_READINGS = 4  # the noisy copies of a row that one tree of a hardened forest sees
 _ROWS_FOR_A_THREAD = 2000
 
 
@@ -28,6 +29,14 @@ class _Member(NamedTuple):
     voter: Voters
     gains: Floats  # of each node
     in_bag: Ints  # for each row, 1 if the tree was trained on it
+
+
+def _over_copies(weights: Ints, copies: int, rng: np.random.Generator) -> Ints:
+    """Each row's weight on a few of its noisy copies, picked at random."""
+    if copies == 1:
+        return weights
+    turns = (np.arange(copies)[:, None] + rng.integers(copies, size=len(weights))) % copies
+    return (weights * (turns < _READINGS)).ravel()
 
 
 class ForestClassifier(Classifier):
@@ -59,7 +68,7 @@ class ForestClassifier(Classifier):
     max_depth : int, default=None
         The most tests on the way to a leaf.
     noise : Noise or float, default=None
-        The measurement error to train for: each tree sees its own noisy reading of each row.
+        The measurement error to train for: each tree sees four noisy copies of each of its rows.
     n_jobs : int, default=None
         Threads for fitting and predicting. They don't change the result.
     random_state : int, RandomState or None, default=None
@@ -105,16 +114,16 @@ class ForestClassifier(Classifier):
         seed = seed_from(self.random_state)
         n_trees = whole("n_estimators", self.n_estimators, 1)
         seeds = np.random.SeedSequence(seed).generate_state(n_trees, np.uint64)
-        training, _ = training_copies(samples, self.noise, seed)
+        training, copies = training_copies(samples, self.noise, seed, least=2 * _READINGS)
         batches = [
-            (self._grower(training, samples.n_rows), part)
+            (self._grower(training), part)
             for part in np.array_split(seeds, min(n_trees, effective_n_jobs(self.n_jobs)))
         ]
         grown = on_threads(
-            lambda batch: self._grow(*batch, samples.n_rows, training.n_rows), batches, self.n_jobs
+            lambda batch: self._grow(*batch, samples.n_rows, copies), batches, self.n_jobs
         )
         members = [member for batch in grown for member in batch]
-        self._ballot = Ballot(joined([member.voter for member in members]))
+        self._ballot = Ballot(joined([member.voter for member in members]), self.features_)
         gains = np.concatenate([member.gains for member in members])
         features = self._ballot.voters.tree.nodes["feature"]
         totals = np.bincount(features + 1, gains, samples.n_features + 1)[1:]
@@ -122,10 +131,12 @@ class ForestClassifier(Classifier):
         if self.oob_score:
             self.oob_score_ = self._score_out_of_bag(samples, members)
 
-    def _grower(self, training: Samples, n_rows: int) -> Grower:
+    def _grower(self, training: Samples) -> Grower:
         splitter = SPLITTERS.index(one_of("splitter", self.splitter, SPLITTERS))
         search = Search(splitter, self._n_drawn(training.n_features), _EXHAUSTIVE_LEVELS)
-        return Grower(training, one_of("criterion", self.criterion, CRITERIA), search, n_rows)
+        return Grower(
+            training, one_of("criterion", self.criterion, CRITERIA), search, training.n_rows
+        )
 
     def _n_drawn(self, n_features: int) -> int:
         wanted = self.max_features
@@ -138,20 +149,17 @@ class ForestClassifier(Classifier):
             return whole("max_features", wanted, 1)
         return max(1, int(within("max_features", wanted, 0, 1) * n_features))
 
-    def _grow(self, grower: Grower, seeds: Ints, n_rows: int, n_readings: int) -> list[_Member]:
+    def _grow(self, grower: Grower, seeds: Ints, n_rows: int, copies: int) -> list[_Member]:
         min_leaf = whole("min_samples_leaf", self.min_samples_leaf, 1)
         depth = NO_LIMIT if self.max_depth is None else whole("max_depth", self.max_depth, 1)
         rules = Rules(2 * min_leaf, min_leaf, depth, 0.0, n_surrogates=0, learn_fallback=True)
-        n_copies, members = n_readings // n_rows, []
+        members = []
         for seed in seeds.tolist():
             rng = np.random.default_rng(seed)
-            if self.bootstrap:
-                drawn = rng.integers(n_readings, size=n_rows)
-            else:
-                drawn = np.arange(n_rows) + n_rows * rng.integers(n_copies, size=n_rows)
-            weights = np.bincount(drawn, minlength=n_readings)
-            grown = grower.grow(weights, rules, seed)
-            in_bag = weights.reshape(n_copies, n_rows).any(axis=0).view(np.uint8)
+            drawn = rng.integers(n_rows, size=n_rows) if self.bootstrap else np.arange(n_rows)
+            weights = np.bincount(drawn, minlength=n_rows)
+            grown = grower.grow(_over_copies(weights, copies, rng), rules, seed)
+            in_bag = (weights > 0).view(np.uint8)
             members.append(_Member(voter_of(grown), grown.gains.copy(), in_bag))
         return members
 
@@ -189,4 +197,4 @@ class ForestClassifier(Classifier):
         votes = tree.nodes["child"][leaves]
         storage.require((votes >= 0) & (votes < sum(mixed.shape)), "leaves")
         storage.require(leaves | (tree.nodes["fallback"] != NOWHERE), "fallback")
-        self._ballot = Ballot(Voters(tree, roots.astype(np.int64), mixed))
+        self._ballot = Ballot(Voters(tree, roots.astype(np.int64), mixed), self.features_)

@@ -8,7 +8,7 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.trees.columns import Columns, ranked_columns
-from fewest.trees.compiling import ENTRY, INLINE, INNER, OutOfRoom, with_room
+from fewest.trees.compiling import ENTRY, INLINE, INNER, OutOfRoom, int64, with_room
 from fewest.trees.impurity import NodeRows, impurity_table, purity, term
 from fewest.trees.nodes import LEAF, NODE, NOWHERE, Records, Tree, branch_of, make_leaf
 from fewest.trees.splitter import Search, Splitter, choose_test, make_splitter
@@ -53,42 +53,51 @@ class _Rows(NamedTuple):
     candidate: Records
 
 
+def _make_rows(samples: Samples) -> _Rows:
+    n = samples.n_rows
+    return _Rows(
+        labels=samples.labels.astype(np.uint32),
+        weights=np.empty(n, np.uint32),
+        order=np.empty(n, np.uint32),
+        pending=np.empty((n + 2, 4), np.int64),
+        node_labels=np.empty(n, np.uint32),
+        node_weights=np.empty(n, np.uint32),
+        node_counts=np.empty(samples.n_classes, np.uint32),
+        renumbered=np.empty(samples.n_classes, np.uint32),
+        sides=np.empty(n, np.int32),
+        spare=np.empty(n, np.int32),
+        candidate=np.empty(1, SURROGATE),
+    )
+
+
 class Grower:
     """Grows trees on some samples, one at a time, in the same working room."""
 
     def __init__(self, samples: Samples, criterion: str, search: Search, most_weight: int) -> None:
         self._columns = samples.derived(ranked_columns)
-        self._labels = samples.labels.astype(np.uint32)
-        self._n_classes = samples.n_classes
         impurity = impurity_table(criterion, most_weight)
         self._splitter = make_splitter(self._columns, samples.n_classes, search, impurity)
+        self._features = np.arange(samples.n_features, dtype=np.uint32)
         self._levels = int(samples.level_counts.sum())
+        self._rows = _make_rows(samples)
 
     def grow(self, weights: Ints, rules: Rules, seed: int = 0) -> Grown:
         """A tree on the rows counted as often as their whole `weights` say."""
-        return with_room(lambda room: self._attempt(weights.astype(np.uint32), rules, seed, room))
+        self._rows.weights[:] = weights
+        return with_room(lambda room: self._attempt(rules, seed, room))
 
-    def _attempt(self, weights: Ints, rules: Rules, seed: int, room: int) -> Grown:
-        order = np.flatnonzero(weights).astype(np.uint32)
-        n, most_nodes = len(order), 2 * len(order) + 1
+    def _attempt(self, rules: Rules, seed: int, room: int) -> Grown:
+        n = np.count_nonzero(self._rows.weights)
+        most_nodes, n_classes = 2 * n + 1, len(self._rows.node_counts)
         n_routes = room * (16 * n + 2 * self._levels) if self._levels else 0
         tree = Tree(np.empty(most_nodes, NODE), np.empty((n_routes, 2), np.int32))
-        counts, gains = np.empty((most_nodes, self._n_classes), np.uint32), np.empty(most_nodes)
+        counts, gains = np.empty((most_nodes, n_classes), np.uint32), np.empty(most_nodes)
         surrogates = np.empty((most_nodes, rules.n_surrogates), SURROGATE)
-        rows = _Rows(
-            self._labels,
-            weights,
-            order,
-            np.empty((n + 2, 4), np.int64),
-            *np.empty((2, n), np.uint32),
-            *np.empty((2, self._n_classes), np.uint32),
-            *np.empty((2, n), np.int32),
-            np.empty(1, SURROGATE),
-        )
-        self._splitter.random_state[0] = seed
-        self._splitter.features[:] = np.arange(len(self._splitter.features))
+        self._splitter.random_state[0], self._splitter.features[:] = seed, self._features
         grown = Grown(tree, counts, gains, surrogates)
-        size, n_routes = _grow(self._columns, rows, self._splitter, rules, self._levels, grown)
+        size, n_routes = _grow(
+            self._columns, self._rows, self._splitter, rules, self._levels, grown
+        )
         tree = Tree(tree.nodes[:size].copy(), tree.routes[:n_routes].copy())
         return Grown(tree, counts[:size], gains[:size], surrogates[:size])
 
@@ -99,8 +108,8 @@ def _grow(
 ) -> tuple[int, int]:
     """Returns the numbers of nodes and of routes."""
     (nodes, routes), pending = grown.tree, rows.pending
-    pending[0, 0], pending[0, 1], pending[0, 2], pending[0, 3] = 0, 0, len(rows.order), 0
-    n_nodes, n_routes, top = 1, np.int64(0), 0
+    pending[0, 0], pending[0, 1], pending[0, 2], pending[0, 3] = 0, 0, _list_drawn(rows), 0
+    n_nodes, n_routes, top = 1, int64(0), 0
     while top >= 0:
         at, start, end, depth = pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3]
         top -= 1
@@ -124,10 +133,10 @@ def _grow(
         larger, n_unplaced = _take_sides(columns, node, test, routes, sides)
         if rules.learn_fallback:
             test.fallback = _best_side(node, sides, splitter) if n_unplaced else max(larger, 0)
-            larger = np.int64(test.fallback)
+            larger = int64(test.fallback)
         elif len(ranked):
             found = Found(ranked, routes[n_routes:], n_routes, rows.candidate, rows.spare)
-            own = np.int64(test.feature)
+            own = int64(test.feature)
             n_routes += find_surrogates(columns, own, node, sides, splitter.sorter, found)
         if n_unplaced and (rules.learn_fallback or len(ranked)):
             _place_the_rest(columns, node.rows, ranked, routes, larger, sides)
@@ -141,6 +150,16 @@ def _grow(
             )
         n_nodes += 2
     return n_nodes, n_routes
+
+
+@kernel(**INLINE)
+def _list_drawn(rows: _Rows) -> int:
+    """Put the rows that have any weight in `order`, and return their number."""
+    size = 0
+    for row in range(len(rows.order)):
+        rows.order[np.uint32(size)] = row
+        size += rows.weights[row] > 0
+    return size
 
 
 @kernel(**INLINE)
@@ -160,7 +179,7 @@ def _count_classes(rows: _Rows, start: int, end: int, counts: Ints) -> tuple[int
     weight = largest = 0
     for label in range(len(counts)):
         weight += counts[label]
-        largest = max(largest, np.int64(counts[label]))
+        largest = max(largest, int64(counts[label]))
     return weight, weight - largest
 
 
@@ -169,13 +188,13 @@ def _node_rows(
     rows: _Rows, start: int, end: int, counts: Ints, rules: Rules, impurity: Floats
 ) -> tuple[NodeRows, float]:
     """A node's rows as the searches take them, and the gain of a perfect split."""
-    n_classes, weight, terms = 0, np.int64(0), 0.0
+    n_classes, weight, terms = 0, int64(0), 0.0
     for label in range(len(counts)):
         if counts[label]:
             rows.renumbered[label], rows.node_counts[n_classes] = n_classes, counts[label]
             n_classes += 1
             weight += counts[label]
-            terms += term(impurity, np.int64(counts[label]))
+            terms += term(impurity, int64(counts[label]))
     members, labels, weights = rows.order[start:end], rows.node_labels, rows.node_weights
     for i in range(len(members)):
         labels[i], weights[i] = rows.renumbered[rows.labels[members[i]]], rows.weights[members[i]]
@@ -198,7 +217,7 @@ def _take_sides(
             n_unplaced += 1
         else:
             lead += (2 * side - 1) * node.weights[i]
-    return NOWHERE if lead == 0 else np.int64(lead > 0), n_unplaced
+    return NOWHERE if lead == 0 else int64(lead > 0), n_unplaced
 
 
 @kernel(**INNER)
@@ -212,12 +231,12 @@ def _best_side(node: NodeRows, sides: Ints, splitter: Splitter) -> int:
     lead = 0.0
     for side in range(2):
         for joined in range(2):
-            terms, weight = 0.0, np.int64(0)
+            terms, weight = 0.0, int64(0)
             for label in range(len(node.counts)):
-                count = np.int64(table[side, label]) + joined * table[2, label]
+                count = int64(table[side, label]) + joined * table[2, label]
                 terms, weight = terms + term(impurity, count), weight + count
             lead += (1 if side == joined else -1) * purity(impurity, terms, weight)
-    return np.int64(lead > 0)
+    return int64(lead > 0)
 
 
 @kernel(**INLINE)

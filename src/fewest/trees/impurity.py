@@ -7,7 +7,7 @@ from scipy.special import xlogy
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE, INNER
+from fewest.trees.compiling import INLINE, INNER, int64
 
 CRITERIA = ("gini", "entropy")
 TERM, SCALE, OFFSET = range(3)
@@ -68,6 +68,19 @@ def start_tally(tally: Tally, n_classes: int, impurity: Floats) -> tuple[float, 
     return terms, weight
 
 
+@kernel(**INLINE)
+def tabulate(bins: Ints, n_bins: int, node: NodeRows, tally: Tally) -> None:
+    """Count the classes in each bin, and of the known rows: all but those in bin `n_bins`."""
+    table = tally.table
+    for label in range(len(node.counts)):
+        for row in range(n_bins + 1):
+            table[row, label] = 0
+    for i in range(len(node.rows)):
+        table[bins[i], node.labels[i]] += node.weights[i]
+    for label in range(len(node.counts)):
+        tally.known[label] = node.counts[label] - table[n_bins, label]
+
+
 @kernel(**INNER)
 def best_prefix(order: Ints, node: NodeRows, impurity: Floats, tally: Tally) -> tuple[float, int]:
     """The best gain from parting the table's first rows in `order` from the rest, and how many."""
@@ -75,11 +88,11 @@ def best_prefix(order: Ints, node: NodeRows, impurity: Floats, tally: Tally) -> 
     n_classes = len(node.counts)
     terms, weight = start_tally(tally, n_classes, impurity)
     unsplit = purity(impurity, terms, weight)
-    best, best_size, left_weight = 0.0, 0, np.int64(0)
+    best, best_size, left_weight = 0.0, 0, int64(0)
     for i in range(len(order) - 1):
         left_terms = right_terms = 0.0
         for label in range(n_classes):
-            moved = np.int64(table[order[i], label])
+            moved = int64(table[order[i], label])
             count = left[label] + moved
             left[label] = count
             left_weight += moved

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Bools, Floats, Ints
-from fewest.trees.compiling import ENTRY, INLINE
+from fewest.trees.compiling import ENTRY, INLINE, int64
 
 Records: TypeAlias = NDArray[Any]
 
 LEAF = -1  # in place of a feature
 NOWHERE = -1  # in place of a branch
+SUBSET_BITS = 32
 
 # A numeric test sends values up to its threshold down branch 0, and the others down branch 1.
 # A nominal test has NaN for a threshold, and a run of routes: (level, branch), by rising level.
@@ -28,6 +29,17 @@ class Tree(NamedTuple):
     routes: Ints
 
 
+class Shortcut(NamedTuple):
+    """What settles most steps. Where a value equals its threshold or either is NaN, the tree does.
+
+    Single precision will do, as rounding keeps the order of the numbers that it leaves apart.
+    """
+
+    steps: Records  # each node's threshold, feature and child
+    values: Floats
+    subsets: Ints  # empty, or for each node a bit for each level that takes branch 1
+
+
 @kernel(**INLINE)
 def make_leaf(node: Any) -> None:
     node.feature, node.threshold, node.first_route, node.n_routes = LEAF, 0.0, 0, 0
@@ -37,11 +49,11 @@ def make_leaf(node: Any) -> None:
 @kernel(**INLINE)
 def branch_of(test: Any, routes: Ints, value: float) -> int:
     """The branch that a value takes, or NOWHERE if it is missing or a level without a route."""
-    if not np.isnan(value - test.threshold):
-        return np.int64(value > test.threshold)
+    if not (np.isnan(value) or np.isnan(test.threshold)):
+        return int64(value > test.threshold)
     if test.n_routes == 0:
         return NOWHERE
-    at, span = np.int64(test.first_route), np.int64(test.n_routes)
+    at, span = int64(test.first_route), int64(test.n_routes)
     while span > 1:
         half = span >> 1
         at += half * (routes[np.uint64(at + half), 0] <= value)
@@ -50,23 +62,24 @@ def branch_of(test: Any, routes: Ints, value: float) -> int:
 
 
 @kernel(**INLINE)
-def descend(
-    tree: Tree, values: Floats, steps: Records, rounded: Floats, moving: Ints, reached: Ints
-) -> None:
+def descend(tree: Tree, values: Floats, quick: Shortcut, moving: Ints, reached: Ints) -> None:
     """Take the rows listed in `moving` from the inner nodes they have `reached` as far as they go.
 
     All take one step before any takes the next, so that their reads from memory overlap.
-    `steps` and `rounded` are the nodes and the values, perhaps in single precision to fit the
-    cache. Rounding keeps the order of numbers that stay apart; the rest are compared in full.
     """
+    steps, rounded, subsets = quick
     n_moving = len(moving)
     while n_moving:
         still_moving = 0
         for i in range(n_moving):
             row = moving[i]
             step = steps[reached[row]]
-            excess = rounded[row, np.uint32(step.feature)] - step.threshold
-            branch = np.int64(excess > 0)
+            value = rounded[row, np.uint32(step.feature)]
+            excess = value - step.threshold
+            branch = int64(excess > 0)
+            if len(subsets):
+                level = int64(value if abs(value) < SUBSET_BITS else 0)
+                branch |= subsets[reached[row]] >> (level & (SUBSET_BITS - 1)) & 1
             if not abs(excess) > 0:
                 node = tree.nodes[reached[row]]
                 branch = branch_of(node, tree.routes, values[row, np.uint32(step.feature)])
@@ -91,11 +104,12 @@ def nodes_reached(tree: Tree, values: Floats) -> Ints:
 
 @kernel(**ENTRY)
 def _descend_in_blocks(tree: Tree, values: Floats, moving: Ints, reached: Ints) -> None:
+    quick = Shortcut(tree.nodes, values, reached[:0])
     for first in range(0, len(values), len(moving)):
         size = min(len(moving), len(values) - first)
         for i in range(size):
             moving[i] = first + i
-        descend(tree, values, tree.nodes, values, moving[:size], reached)
+        descend(tree, values, quick, moving[:size], reached)
 
 
 def rows_at_once(values: Floats) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Ints
-from fewest.trees.compiling import INNER
+from fewest.trees.compiling import INNER, int64
 
 RANK_SHIFT = 32
 PLACE = (1 << RANK_SHIFT) - 1
@@ -32,7 +32,7 @@ def sort_rows(ranks: Ints, missing: int, rows: Ints, sorter: Sorter) -> int:
     n = len(rows)
     if n <= _FEW:
         for i in range(n):
-            spare[i] = np.int64(ranks[rows[i]]) << RANK_SHIFT | i
+            spare[i] = int64(ranks[rows[i]]) << RANK_SHIFT | i
         _sort_few(spare, keys, n)
     else:
         bits = widest = 1
@@ -44,7 +44,7 @@ def sort_rows(ranks: Ints, missing: int, rows: Ints, sorter: Sorter) -> int:
         width = (bits + passes - 1) // passes
         source, target = (spare, keys) if passes & 1 else (keys, spare)
         for i in range(n):
-            source[i] = np.int64(ranks[rows[i]]) << RANK_SHIFT | i
+            source[i] = int64(ranks[rows[i]]) << RANK_SHIFT | i
         for digit in range(passes):
             _sort_by_digit(source[:n], target, buckets[: 1 << width], RANK_SHIFT + digit * width)
             source, target = target, source

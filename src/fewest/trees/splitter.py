@@ -8,8 +8,8 @@ from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees import cuts, subsets
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import INLINE, INNER, MERGED
-from fewest.trees.impurity import NodeRows, Tally
+from fewest.trees.compiling import INLINE, INNER, MERGED, int64
+from fewest.trees.impurity import NodeRows, Tally, best_prefix, tabulate
 from fewest.trees.sorting import RANK_SHIFT, Sorter, make_sorter, sort_rows
 
 SPLITTERS = ("best", "binned", "random")
@@ -38,9 +38,10 @@ class Splitter(NamedTuple):
 
 def make_splitter(columns: Columns, n_classes: int, search: Search, impurity: Floats) -> Splitter:
     n_features, n_rows = columns.ranks.shape
-    most_levels = min(n_rows, int(columns.missing[columns.nominal].max(initial=0)))
+    most_levels = int(columns.missing[columns.nominal].max(initial=0))
+    most_levels = max(min(n_rows, most_levels), cuts.MOST_BINS)
     left, known = np.empty((2, n_classes), np.uint32)
-    table = np.empty((max(most_levels, cuts.MOST_BINS) + 1, n_classes), np.uint32)
+    table = np.empty((most_levels + 1, n_classes), np.uint32)
     return Splitter(
         search,
         impurity,
@@ -57,7 +58,7 @@ def make_splitter(columns: Columns, n_classes: int, search: Search, impurity: Fl
 def _uniform(state: Ints) -> float:
     """The next number in [0, 1) from Knuth's 64-bit linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(state[0] >> np.uint64(11)) * 2.0**-53
+    return int64(state[0] >> np.uint64(11)) * 2.0**-53
 
 
 @kernel(**INNER)
@@ -70,32 +71,53 @@ def choose_test(
     """
     search, features = splitter.search, splitter.features
     binned = search.splitter == BINNED and len(node.rows) >= _BINNED_FROM * node.min_leaf
-    best, n_tried = 0.0, np.int64(0)
+    best, n_tried = 0.0, int64(0)
     while True:
         enough = best > 0 and (0 < search.n_drawn <= n_tried or best > perfect - node.tolerance)
         if not enough and n_tried < len(features):
             feature = _draw(features, n_tried, splitter.random_state) if search.n_drawn else n_tried
             n_tried += 1
-            if (binned or search.splitter == RANDOM) and not columns.nominal[feature]:
+            if columns.nominal[feature]:
+                best = _try_subsets(columns, feature, node, splitter, best, test, routes)
+                continue
+            if binned or search.splitter == RANDOM:
                 best = _try_roughly(columns, feature, node, splitter, best, test)
                 continue
         elif binned and best > 0 and test.n_routes == 0:  # the winner has yet to be cut exactly
-            feature, best, binned, n_tried = np.int64(test.feature), best / 2, False, len(features)
+            feature, best, binned, n_tried = int64(test.feature), -1.0, False, len(features)
         else:
             return best
-        best = _try_exactly(columns, feature, node, splitter, best, test, routes)
+        best = _try_cuts(columns, feature, node, splitter, best, test)
 
 
 @kernel(**INLINE)
 def _draw(features: Ints, n_drawn: int, state: Ints) -> int:
     """One of the features after the first `n_drawn`, which it then joins."""
-    place = n_drawn + np.int64(_uniform(state) * (len(features) - n_drawn))
+    place = n_drawn + int64(_uniform(state) * (len(features) - n_drawn))
     features[n_drawn], features[place] = features[place], features[n_drawn]
-    return np.int64(features[n_drawn])
+    return int64(features[n_drawn])
 
 
 @kernel(**MERGED)
-def _try_exactly(
+def _try_cuts(
+    columns: Columns, feature: int, node: NodeRows, splitter: Splitter, best: float, test: Any
+) -> float:
+    """Make `test` the feature's best if that gains more than `best`. Returns the higher gain."""
+    sorter, tally = splitter.sorter, splitter.tally
+    n_known = sort_rows(columns.ranks[feature], columns.missing[feature], node.rows, sorter)
+    keys = sorter.keys[:n_known]
+    cuts.count_known(sorter.keys, n_known, node, tally.known)
+    gain, last = cuts.best_cut(keys, node, splitter.impurity, tally, best)
+    if last < 0:
+        return best
+    lower = columns.distinct[feature, keys[last] >> RANK_SHIFT]
+    upper = columns.distinct[feature, keys[last + 1] >> RANK_SHIFT]
+    test.feature, test.threshold, test.n_routes = feature, midpoint(lower, upper), 0
+    return gain
+
+
+@kernel(**MERGED)
+def _try_subsets(
     columns: Columns,
     feature: int,
     node: NodeRows,
@@ -104,23 +126,19 @@ def _try_exactly(
     test: Any,
     routes: Ints,
 ) -> float:
-    """Make `test` the feature's best if that gains more than `best`. Returns the higher gain."""
-    search, impurity, sorter, tally, notes = splitter[:5]
-    n_known = sort_rows(columns.ranks[feature], columns.missing[feature], node.rows, sorter)
-    keys = sorter.keys[:n_known]
-    if n_known < 2 or keys[0] >> RANK_SHIFT == keys[n_known - 1] >> RANK_SHIFT:
+    """As `_try_cuts`, for a nominal feature."""
+    search, impurity, sorter, tally, notes, codes = splitter[:6]
+    ranks, missing = columns.ranks[feature], columns.missing[feature]
+    low, high = cuts.gather_ranks(ranks, missing, node.rows, codes)
+    if low >= high:
         return best
-    cuts.count_known(sorter.keys, n_known, node, tally.known)
-    if not columns.nominal[feature]:
-        gain, last = cuts.best_cut(keys, node, impurity, tally, best)
-        if last < 0:
-            return best
-        lower = columns.distinct[feature, keys[last] >> RANK_SHIFT]
-        upper = columns.distinct[feature, keys[last + 1] >> RANK_SHIFT]
-        test.feature, test.threshold, test.n_routes = feature, midpoint(lower, upper), 0
-        return gain
-    n_levels = subsets.tabulate_levels(keys, node, tally.table, notes)
-    if len(node.counts) > 2 and n_levels <= search.exhaustive_levels:
+    if missing <= cuts.MOST_BINS:
+        n_levels = subsets.tabulate_few_levels(codes, int64(missing), node, tally, notes)
+    else:
+        n_known = sort_rows(ranks, missing, node.rows, sorter)
+        cuts.count_known(sorter.keys, n_known, node, tally.known)
+        n_levels = subsets.tabulate_levels(sorter.keys[:n_known], node, tally.table, notes)
+    if n_levels <= (search.exhaustive_levels if len(node.counts) > 2 else 2):
         gain = subsets.best_of_all_subsets(n_levels, node, impurity, tally, notes)
     else:
         gain = subsets.best_ordered_subset(n_levels, node, impurity, tally, notes, sorter)
@@ -135,7 +153,7 @@ def _try_exactly(
 def _try_roughly(
     columns: Columns, feature: int, node: NodeRows, splitter: Splitter, best: float, test: Any
 ) -> float:
-    """As `_try_exactly` without a sort: at one random threshold, or only between bins."""
+    """As `_try_cuts` without a sort: at one random threshold, or only between bins."""
     bins, missing = splitter.bins[: len(node.rows)], columns.missing[feature]
     low, high = cuts.gather_ranks(columns.ranks[feature], missing, node.rows, bins)
     if low >= high:
@@ -147,7 +165,8 @@ def _try_roughly(
         n_bins = cuts.bin_at(bins, distinct, threshold)
     else:
         n_bins = cuts.bin_evenly(bins, missing, low, high)
-    gain = cuts.binned_gain(bins, n_bins, node, splitter.impurity, splitter.tally)
+    tabulate(bins, n_bins, node, splitter.tally)
+    gain = best_prefix(splitter.tally.order[:n_bins], node, splitter.impurity, splitter.tally)[0]
     if gain <= best + node.tolerance:
         return best
     test.feature, test.threshold, test.n_routes = feature, threshold, 0

@@ -1,20 +1,23 @@
 """Two-way splits of a nominal feature's levels."""
 
+from typing import Any
+
 import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE, INNER
-from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, term
+from fewest.trees.compiling import INLINE, INNER, int64
+from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, tabulate, term
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
 
 _WHOLE_SHARE = 1 << 24
+_NO_SHARE: Any = np.uint32(_WHOLE_SHARE + 1)
 _LEVEL, _SIDE, _WEIGHT, _SHARE, _ORDER = range(5)
 
 
 def make_notes(most_levels: int) -> Ints:
     """Room for what a search notes of each level present."""
-    return np.empty((5, most_levels), np.uint32)
+    return np.empty((5, most_levels + 1), np.uint32)
 
 
 @kernel(**INLINE)
@@ -34,6 +37,23 @@ def tabulate_levels(keys: Ints, node: NodeRows, table: Ints, notes: Ints) -> int
     return n_levels
 
 
+@kernel(**INLINE)
+def tabulate_few_levels(
+    codes: Ints, missing: int, node: NodeRows, tally: Tally, notes: Ints
+) -> int:
+    """As `tabulate_levels` without a sort, for a feature whose levels all fit the table."""
+    table, n_levels = tally.table, 0
+    tabulate(codes, missing, node, tally)
+    for level in range(missing):
+        weight = 0
+        for label in range(len(node.counts)):
+            table[np.uint32(n_levels), label] = table[level, label]
+            weight += table[level, label]
+        notes[_LEVEL, np.uint32(n_levels)], notes[_WEIGHT, np.uint32(n_levels)] = level, weight
+        n_levels += weight > 0
+    return n_levels
+
+
 @kernel(**INNER)
 def best_ordered_subset(
     n_levels: int, node: NodeRows, impurity: Floats, tally: Tally, notes: Ints, sorter: Sorter
@@ -43,7 +63,7 @@ def best_ordered_subset(
     for label in range(len(node.counts) if len(node.counts) > 2 else 1):
         for slot in range(n_levels):
             notes[_SHARE, slot] = tally.table[slot, label] / notes[_WEIGHT, slot] * _WHOLE_SHARE
-        sort_rows(notes[_SHARE], np.uint32(_WHOLE_SHARE + 1), tally.order[:n_levels], sorter)
+        sort_rows(notes[_SHARE], _NO_SHARE, tally.order[:n_levels], sorter)
         for i in range(n_levels):
             order[i] = sorter.keys[i] & PLACE
         gain, size = best_prefix(order, node, impurity, tally)
@@ -54,7 +74,7 @@ def best_ordered_subset(
     return best
 
 
-@kernel(**INNER)
+@kernel(**INLINE)
 def best_of_all_subsets(
     n_levels: int, node: NodeRows, impurity: Floats, tally: Tally, notes: Ints
 ) -> float:
@@ -62,7 +82,7 @@ def best_of_all_subsets(
     left, known, table, _ = tally
     terms, weight = start_tally(tally, len(node.counts), impurity)
     unsplit = purity(impurity, terms, weight)
-    best, best_members, left_weight = 0.0, 0, np.int64(0)
+    best, best_members, left_weight = 0.0, 0, int64(0)
     for step in range(1, 1 << (n_levels - 1)):
         members, slot = step ^ (step >> 1), 0
         while not step >> slot & 1:

@@ -7,7 +7,7 @@ import numpy as np
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED
+from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED, int64
 from fewest.trees.impurity import NodeRows
 from fewest.trees.nodes import LEAF, NOWHERE, TEST_FIELDS, Records, Tree, branch_of
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
@@ -45,13 +45,15 @@ def _mimic(
     """
     n_known = sort_rows(columns.ranks[feature], columns.missing[feature], node.rows, sorter)
     keys = sorter.keys[:n_known]
-    weight = lead = np.int64(0)
+    weight = lead = int64(0)
     for i in range(n_known):
         weight += abs(votes[keys[i] & PLACE])
         lead += votes[keys[i] & PLACE]
     test.feature, test.threshold, test.n_routes, test.flipped = feature, np.nan, 0, 0
     if columns.nominal[feature]:
-        margin = _mimic_by_level(keys, votes, tied_side if lead == 0 else lead > 0, test, routes)
+        margin = _mimic_by_level(
+            keys, votes, tied_side if lead == 0 else int(lead > 0), test, routes
+        )
         matches = (weight + margin) // 2
         return matches if 2 <= matches <= weight - 2 else 0
     margin = _mimic_by_cut(keys, votes, weight, lead, columns.distinct[feature], test)
@@ -114,12 +116,12 @@ def find_surrogates(
     votes, candidate = found.votes, found.candidate[0]
     left = right = left_labels = right_labels = 0
     for i in range(len(node.rows)):
-        weight = np.int64(node.weights[i])
+        weight = int64(node.weights[i])
         votes[i] = 0 if sides[i] == NOWHERE else weight if sides[i] else -weight
         left, right = left + weight * (sides[i] == 0), right + weight * (sides[i] == 1)
         left_labels += weight * node.labels[i] * (sides[i] == 0)
         right_labels += weight * node.labels[i] * (sides[i] == 1)
-    tied_side = np.int64(right_labels / right >= left_labels / left)
+    tied_side = int64(right_labels / right >= left_labels / left)
     n_routes = 0
     for feature in range(len(columns.ranks)):
         if feature != own:
@@ -145,7 +147,7 @@ def follow_surrogates(
     """Take on the rows that are stuck: by surrogates, else to the larger child if there is one."""
     nodes, routes = tree
     for row in range(len(values)):
-        at = np.int64(reached[row])
+        at = int64(reached[row])
         while nodes[at].feature != LEAF:
             child = nodes[at].child
             branch = branch_of(nodes[at], routes, values[row, nodes[at].feature])
@@ -157,6 +159,6 @@ def follow_surrogates(
             if branch == NOWHERE:
                 if sizes[child] == sizes[child + 1]:
                     break
-                branch = np.int64(sizes[child] < sizes[child + 1])
+                branch = int64(sizes[child] < sizes[child + 1])
             at = child + branch
         reached[row] = at

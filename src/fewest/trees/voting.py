@@ -7,9 +7,19 @@ import numpy as np
 
 from fewest.compute.kernel import kernel
 from fewest.data.arrays import Floats, Ints
+from fewest.data.samples import Feature
 from fewest.trees.compiling import ENTRY
 from fewest.trees.growth import Grown
-from fewest.trees.nodes import LEAF, Records, Tree, descend, rows_at_once
+from fewest.trees.nodes import (
+    LEAF,
+    SUBSET_BITS,
+    Records,
+    Shortcut,
+    Tree,
+    descend,
+    rows_at_once,
+    runs,
+)
 
 _STEP = np.dtype([("threshold", "f4"), ("feature", "i4"), ("child", "i4")])
 
@@ -52,39 +62,45 @@ def joined(voters: Sequence[Voters]) -> Voters:
 class Ballot:
     """Counts a forest's votes."""
 
-    def __init__(self, voters: Voters) -> None:
+    def __init__(self, voters: Voters, features: Sequence[Feature]) -> None:
         self.voters = voters
         self._steps = np.empty(len(voters.tree.nodes), _STEP)
         with np.errstate(over="ignore", under="ignore"):
             for name in _STEP.names or ():
                 self._steps[name] = voters.tree.nodes[name]
+        few_levels = np.array([0 < len(f.levels or ()) <= SUBSET_BITS for f in features])
+        nominal = np.flatnonzero(voters.tree.nodes["n_routes"] > 0)
+        nominal = nominal[few_levels[self._steps["feature"][nominal]]]
+        self._subsets = np.zeros(len(self._steps) if len(nominal) else 0, np.uint32)
+        self._subsets[nominal] = _subset_bits(voters.tree.nodes[nominal], voters.tree.routes)
+        self._steps["threshold"][nominal] = np.inf
 
     def votes(self, values: Floats, abstain: Ints | None = None) -> Floats:
         """Each row's summed class shares. Tree t skips a row if `abstain[t, row]` is not 0."""
         votes = np.zeros((len(values), self.voters.mixed.shape[1]))
         size = max(rows_at_once(values), len(self._steps) // len(self.voters.roots) // 8)
         rounded = np.empty((size, values.shape[1]), np.float32)
-        block = _Block(rounded, *np.empty((3, size), np.uint32))
+        quick = Shortcut(self._steps, rounded, self._subsets)
         abstain = np.empty((0, 0), np.uint8) if abstain is None else np.ascontiguousarray(abstain)
-        _vote(self.voters, self._steps, values, abstain, block, votes)
+        _vote(self.voters, quick, values, abstain, np.empty((3, size), np.uint32), votes)
         return votes
 
 
-class _Block(NamedTuple):
-    """Room for the rows that go down all the trees together."""
-
-    rounded: Floats
-    voting: Ints
-    moving: Ints
-    reached: Ints
+def _subset_bits(tests: Records, routes: Ints) -> Ints:
+    levels, branches = routes[runs(tests["first_route"], tests["n_routes"])].T
+    owners = np.repeat(np.arange(len(tests)), tests["n_routes"])
+    bits = np.ldexp(1.0, levels % SUBSET_BITS) * (branches != tests["fallback"][owners])
+    exceptions = np.bincount(owners, bits, len(tests)).astype(np.int64).astype(np.uint32)
+    return np.where(tests["fallback"], ~exceptions, exceptions)
 
 
 @kernel(**ENTRY)
 def _vote(
-    voters: Voters, steps: Records, values: Floats, abstain: Ints, block: _Block, votes: Floats
+    voters: Voters, quick: Shortcut, values: Floats, abstain: Ints, room: Ints, votes: Floats
 ) -> None:
-    rounded, voting, moving, reached = block
-    n_classes = votes.shape[1]
+    """Blocks of rows go down all the trees in turn, while their values are in the cache."""
+    voting, moving, reached = room[0], room[1], room[2]
+    steps, rounded, n_classes = quick.steps, quick.values, votes.shape[1]
     for first in range(0, len(values), len(reached)):
         exact, block_votes = values[first : first + len(reached)], votes[first:]
         for row in range(len(exact)):
@@ -97,7 +113,7 @@ def _vote(
                 reached[row] = root
                 size += len(abstain) == 0 or abstain[number, first + row] == 0
             if steps[root].feature != LEAF:
-                descend(voters.tree, exact, steps, rounded, moving[:size], reached)
+                descend(voters.tree, exact, quick, moving[:size], reached)
             for i in range(size):
                 row = voting[i]
                 vote = np.uint32(steps[reached[row]].child)
