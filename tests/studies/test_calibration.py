@@ -67,11 +67,16 @@ def test_distances_use_only_the_known_values():
     rng = np.random.default_rng(0)
     mean, covariance = rng.normal(size=10), np.cov(rng.normal(size=(10, 30)))
     matrix = np.where(rng.random((50, 10)) < 0.2, np.nan, rng.normal(size=(50, 10)))
-    plain = [
-        mahalanobis(row[k], mean[k], np.linalg.inv(covariance[np.ix_(k, k)])) ** 2 / k.sum()
-        for row, k in zip(matrix, ~np.isnan(matrix), strict=True)
-    ]
-    np.testing.assert_allclose(Clouds(mean[None], covariance[None]).distances(matrix)[:, 0], plain)
+    examples = rng.normal(size=(5, 10))
+
+    def squared(row, point):
+        known = ~np.isnan(row)
+        precision = np.linalg.inv(covariance[np.ix_(known, known)])
+        return mahalanobis(row[known], point[known], precision) ** 2 / known.sum()
+
+    plain = [squared(row, mean) / 2 + min(squared(row, e) for e in examples) for row in matrix]
+    clouds = Clouds(mean[None], covariance[None], examples[None])
+    np.testing.assert_allclose(clouds.distances(matrix)[:, 0], plain)
 
 
 def test_classes_with_few_groups_are_marked():

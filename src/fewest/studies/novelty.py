@@ -14,19 +14,24 @@ from fewest.validation.splits import fold_of_rows, groups_in_each_class, splits_
 
 FALSE_ALARMS = 0.018
 FOLDS = 10
+MOST_EXAMPLES = 100  # of each class
 POOLED_GROUPS = 4  # the pooled covariance weighs as much as this many groups of the class's own
 NUMERIC_FLOOR = 1e-4  # added to each variance, on standardised inputs
 CODE_FLOOR = 0.05  # the same for a 0/1 column, so that one rare category is not decisive
 
 
 class Clouds(NamedTuple):
-    """A Gaussian for each class."""
+    """A Gaussian for each class, and some of its rows to show where it is not Gaussian."""
 
     means: Floats
     covariances: Floats
+    examples: Floats  # classes x examples x inputs
 
     def distances(self, matrix: Floats) -> Floats:
-        """Rows x classes: the squared Mahalanobis distance on the known inputs, per input."""
+        """Rows x classes: the squared distance to the nearest example, plus half that to the mean.
+
+        Both are Mahalanobis distances on the known inputs, divided by the number of these.
+        """
         missing = np.isnan(matrix)
         if not missing.any():
             return self._complete_distances(matrix)
@@ -35,18 +40,24 @@ class Clouds(NamedTuple):
         pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
         for rows in np.split(np.argsort(pattern), np.cumsum(np.bincount(pattern))[:-1]):
             if (known := ~missing[rows[0]]).any():
-                marginal = Clouds(self.means[:, known], self.covariances[:, known][:, :, known])
+                covariances = self.covariances[:, known][:, :, known]
+                marginal = Clouds(self.means[:, known], covariances, self.examples[:, :, known])
                 distances[rows] = marginal._complete_distances(matrix[rows][:, known])
         return distances
 
     def _complete_distances(self, matrix: Floats) -> Floats:
         whiteners = np.linalg.inv(np.linalg.cholesky(self.covariances))
         centres = whiteners @ self.means[:, :, None]
+        examples = (self.examples - self.means[:, None]) @ whiteners.transpose(0, 2, 1)
+        # |x - e|² is |x|² plus this times (x, 1).
+        factors = np.dstack([-2 * examples, (examples**2).sum(axis=2)])
 
         def of_block(block: Floats) -> Floats:
-            offsets = whiteners @ block.T
-            offsets -= centres
-            return np.einsum("kjr,kjr->rk", offsets, offsets)
+            offsets = np.ones((len(centres), block.shape[1] + 1, len(block)))
+            offsets[:, :-1] = whiteners @ block.T - centres
+            to_mean = np.einsum("kjr,kjr->kr", offsets[:, :-1], offsets[:, :-1])
+            nearest = [(f @ own).min(axis=0) for f, own in zip(factors, offsets, strict=True)]
+            return (np.maximum(to_mean + nearest, 0) + to_mean / 2).T
 
         return in_blocks(of_block, matrix) / matrix.shape[1]
 
@@ -97,11 +108,12 @@ class Novelty:
     @classmethod
     def from_arrays(cls, arrays: Arrays, n_features: int) -> Self:
         inputs = Inputs.from_arrays(unnested("inputs", arrays), n_features)
-        clouds = Clouds(arrays["means"], arrays["covariances"])
+        clouds = Clouds(*(arrays[name] for name in Clouds._fields))
         present, limit, width = arrays["present"].astype(bool), arrays["limit"], inputs.width
         check_shapes(
             (clouds.means, (len(present), width)),
             (clouds.covariances, (len(present), width, width)),
+            (clouds.examples, (len(present), max(clouds.examples[:1].size // width, 1), width)),
             (limit, ()),
         )
         np.linalg.cholesky(clouds.covariances)  # a ValueError unless they are covariances
@@ -120,16 +132,19 @@ def _fit_clouds(
     """Each class's mean, and its covariance drawn toward the pooled one. A gap is the mean."""
     width = matrix.shape[1]
     means, scatters = np.zeros((n_classes, width)), np.zeros((n_classes, width, width))
+    examples = np.zeros((n_classes, min(np.bincount(labels).max(), MOST_EXAMPLES), width))
     for label in np.unique(labels):
         own, weight = matrix[labels == label], weights[labels == label]
         known = ~np.isnan(own)
         means[label] = weight @ np.where(known, own, 0) / np.maximum(weight @ known, 1e-12)
         offsets = np.where(known, own - means[label], 0)
         scatters[label] = (offsets.T * weight) @ offsets
+        evenly_spaced = np.arange(examples.shape[1]) * len(own) // examples.shape[1]
+        examples[label] = means[label] + offsets[evenly_spaced]
     groups = np.bincount(labels, weights, n_classes)
     pooled = scatters.sum(axis=0) / groups.sum()
     # With few groups for the number of inputs, the correlations are not to be trusted.
     doubt = width / (width + groups.sum()) / 4
     pooled = (1 - doubt) * pooled + doubt * np.diag(pooled.diagonal())
     shrunk = (scatters + POOLED_GROUPS * pooled) / (groups + POOLED_GROUPS)[:, None, None]
-    return Clouds(means, shrunk + floor)
+    return Clouds(means, shrunk + floor, examples)

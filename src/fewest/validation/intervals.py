@@ -28,7 +28,8 @@ def accuracy_interval(correct: Floats, units: Ints) -> tuple[float, float]:
     sizes = np.bincount(units).astype(float)
     mates = sizes @ sizes / len(correct) - 1  # the other rows in a typical row's group
     independent_rows = len(correct) / (1 + mates * _likeness(correct, units, sizes))
-    return wilson(float(correct.mean()), min(len(sizes), independent_rows / OVERLAP))
+    overlap = OVERLAP + 3 / len(sizes)  # each of a few units sways every model
+    return wilson(float(correct.mean()), min(len(sizes), independent_rows / overlap))
 
 
 def wilson(share: float, trials: float) -> tuple[float, float]:
