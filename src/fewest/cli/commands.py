@@ -79,7 +79,7 @@ def rank(
     /,
     *,
     method: Annotated[Names, Parameter(help=f"Any of {', '.join(RANKERS)}. Default: all.")] = (),
-    top: Annotated[int, Parameter(help="How many features each method votes for.")] = 10,
+    top: Annotated[int | None, Parameter(help="How many features each method votes for.")] = None,
     columns: Columns = Columns(),
     table: TableFile = TableFile(),
     scene: SceneFile = SceneFile(),

@@ -10,25 +10,26 @@ from fewest.studies.data_summary import DataSummary
 from fewest.studies.result import BandsResult, Result
 
 _PAIRS_SHOWN = 10
-_KEY = (
-    "Chosen: the share of folds that picked it. Max. error and bias: with every feature that far "
-    "off at once, accuracy falls by at most a point."
-)
+_KEYS = {
+    "Chosen": "Chosen: the share of folds that picked it.",
+    "Max. error": "Max. error and bias: with all that far off at once, at most a point is lost.",
+}
 
 
 def study_text(result: Result, folder: Path | None = None, notes: bool = True) -> str:
     told = [*result.validation.notes, *(result.map.notes if result.map else ())]
+    core = study_tables.core(result, stand_ins=2)
     written = "report.html, result.json, model.fewest" + (", map.tif" if result.map else "")
     return blocks(
         printable(findings.headline(result)),
-        f"{table_text(study_tables.core(result, stand_ins=3))}\n{paragraph(_KEY)}",
+        f"{table_text(core)}\n{paragraph(' '.join(_KEYS[h] for h in core.header if h in _KEYS))}",
         labelled(
             [
                 ("Classifier", findings.classifier(result)),
                 ("Accuracy", findings.accuracy(result)),
                 ("Beside it", findings.beside(result)),
                 ("With error", findings.under_error(result)),
-                ("Size", findings.size(result)),
+                ("Size", None if result.paper else findings.size(result)),
                 ("Confused", findings.confusions(result.performance)),
                 ("Compared", _compared(result)),
             ]

@@ -19,7 +19,6 @@ WIDTH = 5.0  # inches
 INK, BLUE, ORANGE = "#1c2430", "#0072b2", "#d55e00"
 _COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")  # Okabe and Ito's
 _MARKERS = "s^vD<>P"
-_LEGEND_COLUMNS = 3
 _STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -61,7 +60,7 @@ def line_chart(
 ) -> Chart:
     """Accuracy along `lines`, with dashed `levels` to compare and one `chosen` point."""
     entries = len(lines) + len(levels) + bool(chosen)
-    columns = 2 if levels else _LEGEND_COLUMNS
+    columns = 2 if levels or max(len(line.name) for line in lines) > 16 else 3
     with _canvas(name, 2.6, legend_rows=-(-entries // columns) if entries > 1 else 0) as axes:
         others = 0
         for line in lines:
@@ -123,7 +122,7 @@ def spectrum_chart(name: str, spectrum: Spectrum, x_label: str, span: tuple[floa
         np.insert(np.asarray(values, float)[order], gaps, np.nan)
         for values in (spectrum.positions, spectrum.mean, spectrum.deviation, spectrum.others)
     )
-    with _canvas(name, 1.35, legend_rows=0, width=3.5) as axes:
+    with _canvas(name, 1.35, legend_rows=0, left=0.68, width=3.5) as axes:
         axes.plot(x, others, color="#8a919b", linewidth=0.9, linestyle=":")
         axes.fill_between(x, mean - spread, mean + spread, color=BLUE, alpha=0.22, linewidth=0)
         axes.plot(x, mean, color=BLUE, linewidth=1.2, marker="." if len(x) <= 12 else "")
@@ -137,7 +136,7 @@ def spectrum_chart(name: str, spectrum: Spectrum, x_label: str, span: tuple[floa
 
 @contextmanager
 def _canvas(
-    name: str, height: float, legend_rows: int, left: float = 0.72, width: float = WIDTH
+    name: str, height: float, legend_rows: int, left: float = 0.8, width: float = WIDTH
 ) -> Iterator[Axes]:
     """Margins are fixed, in inches: measuring the text would double the time."""
     bottom, top, right = 0.55 + 0.23 * legend_rows + 0.05 * bool(legend_rows), 0.18, 0.25

@@ -22,7 +22,9 @@ def on_new(result: Result) -> str:
     held_out = result.validation.held_out
     if result.data.scene:
         return f"on held-out labelled areas ({held_out})"
-    return f"on new {held_out}" if " " not in held_out else f"on held-out {held_out}"
+    if held_out == "groups":
+        return f"on new groups (by {result.data.grouping})"
+    return f"on new {held_out}" if held_out == "samples" else f"on held-out {held_out}"
 
 
 def headline(result: Result) -> str:
@@ -106,13 +108,13 @@ def confusions(scored: Performance, most: int = 3) -> str:
         (count / sum(counts), true, called)
         for true, counts in zip(names, scored.confusion, strict=True)
         for called, count in zip(names, counts, strict=True)
-        if count and true != called
+        if count > sum(counts) / 1000 and true != called
     ]
     phrases = [
         f"{percent(share, 0 if share >= 0.01 else 1)} of {true} for {called}"
         for share, true, called in sorted(mistakes, reverse=True)[:most]
     ]
-    return f"It takes {joined(phrases)}." if phrases else "No class was taken for another."
+    return f"It takes {joined(phrases)}." if phrases else "No class is taken for another."
 
 
 def verdict(pairs: Sequence[Comparison]) -> str | None:
@@ -194,7 +196,9 @@ def how_validated(result: Result) -> str:
         splits = counted(validation.repeats, "stratified random split")
         return f"{splits} with {percent(validation.train_share, 0)} of the rows for training"
     repeats = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
-    whole = "" if result.data.groups is None else f" that held out whole {validation.held_out}"
+    whole = f", never splitting a group (by {result.data.grouping})" if result.data.groups else ""
+    if validation.held_out == "blocks":
+        whole = " on blocks of pixels, with a gap between training and test"
     return f"stratified {validation.folds}-fold cross-validation{whole}{repeats}"
 
 

@@ -20,7 +20,7 @@ def core(result: Result, stand_ins: int = 5) -> Table:
         limit = feature.tolerance
         return [
             feature.title,
-            percent(feature.chosen, 0),
+            NONE if result.paper else percent(feature.chosen, 0),
             f"±{number(100 * limit.random_share)}% (±{number(limit.random)})" if limit else NONE,
             f"{number(100 * limit.bias_share)}% ({number(limit.bias)})" if limit else NONE,
             number(feature.cost),

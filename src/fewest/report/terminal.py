@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fewest.report.table import Table
 
+_UNWRAPPED = 32  # characters of a name
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -51,8 +52,14 @@ def table_text(table: "Table", fit: bool = True) -> str:
 
     grid = Grid(box=None, pad_edge=False, header_style="")
     for place, title in enumerate(table.header):
-        side = "left" if place in table.text_columns else "right"
-        grid.add_column(Text(printable(title)), justify=side, overflow="fold")  # type: ignore[arg-type]
+        text = place in table.text_columns
+        narrow = max((len(row[place]) for row in table.rows), default=0) <= _UNWRAPPED
+        grid.add_column(
+            Text(printable(title)),
+            justify="left" if text else "right",
+            overflow="fold",
+            no_wrap=narrow and not (text and place) and len(title) <= 12,
+        )
     for row in table.rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))
     page = StringIO()

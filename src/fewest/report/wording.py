@@ -109,5 +109,5 @@ def what_was_read(data: DataSummary) -> str:
         parts.append(counted(data.missing_values, "missing value"))
     parts.append(counted(len(data.classes), "class", "classes"))
     if data.groups is not None:
-        parts.append(f"{counted(data.groups, 'group')} (by {data.grouping})")
+        parts.append(f"{counted(data.groups, 'group')} (one for each {data.grouping})")
     return f"Read {data.source}: {', '.join(parts)}."

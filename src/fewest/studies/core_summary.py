@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_high
 
 import numpy as np
 
@@ -98,9 +99,9 @@ def summarise_core(
             for s in final.path_
         ],
         inner_all_features=float(final.all_features_accuracy_),
-        held_out_path=[point(s) for s in range(max((len(z.subsets) for _, z in sized), default=0))],
+        held_out_path=[point(s) for s in range(median_high(len(z.subsets) for _, z in sized))],
         held_out_all_features={
             name: scoring.estimate(rows, [sizes.all_features[name] for _, sizes in sized])
-            for name in (sized[0][1].all_features if sized else ())
+            for name in sized[0][1].all_features
         },
     )

@@ -11,6 +11,7 @@ import numpy as np
 from fewest.classifiers.registry import CLASSIFIERS
 from fewest.data.dataset import Dataset
 from fewest.data.errors import FewestError, listed
+from fewest.data.samples import feature_indices
 from fewest.selection.core import CoreClassifier
 from fewest.studies.folds import MOST_TRAINING_ROWS, FoldTask, run_fold
 from fewest.studies.settings import Settings
@@ -73,6 +74,9 @@ class Design:
 
 def design(dataset: Dataset, settings: Settings) -> Design:
     samples, seed = dataset.samples, settings.seed
+    feature_indices(settings.keep, samples.features)
+    if settings.budget is not None and settings.costs is None:
+        raise FewestError("--budget needs costs: give them with --features.")
     procedure = CoreClassifier(
         settings.max_features,
         settings.noise,

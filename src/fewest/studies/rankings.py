@@ -33,7 +33,9 @@ class Rankings:
     agreement_by_chance: float | None
 
 
-def side_by_side(samples: Samples, rankings: Sequence[Ranking], top: int = TOP) -> Rankings:
+def side_by_side(samples: Samples, rankings: Sequence[Ranking], top: int | None) -> Rankings:
+    """With no `top`, ten, or half the features if that is fewer, so that agreeing takes effort."""
+    top = min(TOP, (samples.n_features + 1) // 2) if top is None else top
     names = samples.names
     voters = [ranking for ranking in rankings if ranking.method in PAPER_RANKERS] or rankings
     agreed, overlap = consensus(voters, top), agreement(rankings, top)

@@ -30,7 +30,7 @@ from fewest.studies.lots import accuracy_by_lot_size
 from fewest.studies.model import Model
 from fewest.studies.paper import PaperSteps, follow_paper
 from fewest.studies.ranges import Ranges
-from fewest.studies.rankings import side_by_side
+from fewest.studies.rankings import TOP, side_by_side
 from fewest.studies.result import Claims, Marks, Provenance, Result, Validation
 from fewest.studies.settings import Settings
 from fewest.studies.signatures import signatures
@@ -111,11 +111,12 @@ def _examine(work: Work, dataset: Dataset, settings: Settings, tested: _Tested) 
     seed, plan, core = settings.seed, tested.design.held_out, tested.final.core_
     splits, pairs = plan.repeats[0], tested.performance.confused_pairs(CONFUSED_PAIRS)
     bands = [_band_task(tested, seed)] if dataset.positions is not None else []
-    compared, (markers,), (others,), models = work.stage(
+    replacing = partial(stand_ins, core=core.tolist(), noise=Noise.of(settings.noise), seed=seed)
+    compared, (markers,), others, models = work.stage(
         "Examining the core",
         bands,
         [partial(pair_markers, pairs=pairs, splits=splits, seed=seed)],
-        [partial(stand_ins, core=core.tolist(), noise=Noise.of(settings.noise), seed=seed)],
+        [] if tested.paper else [replacing],
         [partial(refit, final=tested.final, split=split, seed=seed) for split in splits],
     )
     held_out = [(model, split.test) for model, split in zip(models, splits, strict=True)]
@@ -138,7 +139,13 @@ def _examine(work: Work, dataset: Dataset, settings: Settings, tested: _Tested) 
         ],
     )
     return _Examined(
-        scores, others, limits, calibration, rates, markers, next(iter(compared), None)
+        scores,
+        others[0] if others else [[] for _ in core],
+        limits,
+        calibration,
+        rates,
+        markers,
+        compared[0] if compared else None,
     )
 
 
@@ -223,7 +230,7 @@ def _result(
             samples, final, tested.folds, scoring, examined.stand_ins, examined.tolerances
         ),
         robustness=robustness,
-        rankings=side_by_side(samples, tested.rankings),
+        rankings=side_by_side(samples, tested.rankings, TOP if tested.paper else None),
         marks=Marks(tested.class_markers, examined.pair_markers, signatures(samples)),
         claims=Claims(CLAIM_LEVEL, examined.claim_rates.tolist(), approximate.tolist()),
         lots=[]

@@ -38,8 +38,6 @@ class Settings:
             "--max-features must be 1 or more.": self.max_features is not None
             and self.max_features < 1,
             "--max-loss must be a share from 0 to 1 (0.01 is a point).": not 0 <= self.max_loss < 1,
-            "--budget needs costs: give them with --features.": self.budget is not None
-            and self.costs is None,
             "--train-share must lie between 0 and 1.": share is not None and not 0 < share < 1,
             "--train-share goes with --split random.": share is not None and not self.by_row,
             "--first-features goes with --protocol paper.": self.first_features and not paper,

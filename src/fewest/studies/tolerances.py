@@ -76,6 +76,7 @@ class _Bench:
     ) -> None:
         kept = min(1, MOST_ROWS / sum(len(rows) for _, rows in held_out))
         parts = [rng.permutation(rows)[: math.ceil(kept * len(rows))] for _, rows in held_out]
+        self.n_rows = core.n_rows
         self.models = [model for model, _ in held_out]
         self.spans = list(pairwise(np.cumsum([0, *map(len, parts)])))
         rows = np.concatenate(parts)
@@ -96,12 +97,16 @@ class _Bench:
         return np.abs(self._probabilities(moved) - self.clean).mean(axis=(1, 2))
 
     def bears(self, shares: Floats) -> bool:
-        decided = self._probabilities(self.values + shares * self.errors).argmax(axis=2)
+        moved = self._probabilities(self.values + shares * self.errors)
         rows, before = np.arange(len(self.labels)), self.clean.argmax(axis=1)
-        counted = np.mean(before == self.labels) - np.mean(decided == self.labels, axis=1)
-        # A point is a handful of rows, so luck could hide a loss that the probabilities expect.
-        expected = np.mean(self.clean[rows, before] - self.clean[rows, decided], axis=1)
-        return bool(max(counted.max(), expected.max()) <= ALLOWED_LOSS)
+        after = moved.argmax(axis=2)
+        counted = np.mean(before == self.labels) - np.mean(after == self.labels, axis=1)
+        # A point is a handful of rows, so luck could hide a loss. Hence also the loss that the
+        # probabilities expect, plus a standard error for the answers that would change.
+        expected = np.mean(self.clean[rows, before] - self.clean[rows, after], axis=1)
+        changed = np.abs(moved - self.clean).sum(axis=2).mean(axis=1) / 2
+        doubt = np.minimum(changed, np.sqrt(changed / self.n_rows))
+        return bool(max(counted.max(), (expected + doubt).max()) <= ALLOWED_LOSS)
 
     def _probabilities(self, versions: Floats) -> Floats:
         count, _, width = versions.shape

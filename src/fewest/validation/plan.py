@@ -30,18 +30,18 @@ class Plan:
         return [split for repeat in self.repeats for split in repeat]
 
 
-def table_plan(samples: Samples, seed: int, held_out: str = "groups") -> Plan:
+def table_plan(samples: Samples, seed: int) -> Plan:
     """Stratified folds of whole groups, repeated where the data is small."""
     units = np.arange(samples.n_rows) if samples.groups is None else samples.groups
+    n_units = len(np.unique(units))
+    held_out = "samples" if n_units > 0.8 * samples.n_rows else "groups"  # as with a few duplicates
     repeats = [
         stratified_splits(samples, N_FOLDS, seed + repeat)
-        for repeat in range(_repeats(samples.n_rows, len(np.unique(units))))
+        for repeat in range(_repeats(samples.n_rows, n_units))
     ]
     headline = groups_in_each_class(samples.labels, units, samples.n_classes) > 1
-    if samples.groups is None:
-        return Plan(repeats, units, np.ones_like(headline), "samples")
-    if headline.all():
-        return Plan(repeats, units, headline, held_out)
+    if samples.groups is None or headline.all():
+        return Plan(repeats, units, np.ones_like(headline), held_out)
     lone = listed(np.array(samples.classes)[~headline])
     note = (
         f"One group only, so not testable on new groups: {lone}. Such a class is tested on "

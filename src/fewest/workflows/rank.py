@@ -7,7 +7,7 @@ from typing import Any
 from fewest.data.dataset import Dataset
 from fewest.ranking.ranking import rank_features
 from fewest.ranking.registry import RANKERS, ranker
-from fewest.studies.rankings import EXACT_ROWS, TOP, Rankings, side_by_side
+from fewest.studies.rankings import EXACT_ROWS, Rankings, side_by_side
 from fewest.studies.work import Progress, working_on
 from fewest.workflows.inputs import from_keywords, load_dataset
 from fewest.workflows.options import DataOptions
@@ -38,7 +38,7 @@ def rank_dataset(
     methods: Sequence[str],
     seed: int,
     jobs: int,
-    top: int = TOP,
+    top: int | None = None,
     progress: Progress | None = None,
 ) -> Rankings:
     samples, names = dataset.samples, list(dict.fromkeys(methods or RANKERS))
