@@ -46,7 +46,10 @@ def test_links_lead_somewhere(page):
 
 def test_the_command_reference_has_every_option_and_no_other():
     verbs = ("study", "predict", "rank", "tree", "bands", "example")
-    arguments = [argument for verb in verbs for argument in app[verb].assemble_argument_collection()]
+    arguments = [
+        argument for verb in verbs for argument in app[verb].assemble_argument_collection()
+    ]
     real = {name for argument in arguments for name in argument.names if name.startswith("--")}
     documented = set(re.findall(r"--[a-z][a-z-]*", (ROOT / "docs/command.md").read_text("utf-8")))
+    real -= {name for name in real if name.startswith(("--no-", "--empty-"))}  # switched off
     assert documented == real | {"--help"}

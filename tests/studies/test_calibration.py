@@ -11,13 +11,17 @@ from benchmarks.claim_checks import checked, olive_oils
 from benchmarks.simulated_groups import World
 from fewest.data.samples import Feature, Samples
 from fewest.studies.calibration import Calibration
-from fewest.studies.claims import claim_rates
+from fewest.studies.claims import calibrate
 from fewest.studies.conformal import Conformal
 from fewest.studies.novelty import Clouds
 from fewest.validation.splits import stratified_splits
 
 MEANS = 2.5 * np.eye(3, 6)
 FEATURES = tuple(Feature(f"x{i}") for i in range(6))
+
+
+def claim_rates(*arguments):
+    return calibrate(*arguments)[1]
 
 
 def simulated(groups, rows=1, seed=0):
@@ -57,8 +61,8 @@ def test_a_stranger_is_flagged_and_refused_however_sure_the_classifier(calibrati
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 5)), min_size=2), st.integers(0, 9))
 def test_p_values_weigh_each_group_once(pairs, score):
-    scores, units = np.array([(9, 6), (0, 7), *pairs]).T
-    conformal = Conformal.fit(1.0 * scores, np.zeros_like(units), units, n_classes=1)
+    scores, units = np.array([(9, 6), *((0, 7 + i) for i in range(40)), *pairs]).T
+    conformal = Conformal.fit(1.0 * scores, np.zeros_like(units), units, np.array([len(units)]))
     shares = [np.mean(scores[units == unit] >= score) for unit in set(units)]
     assert conformal.p_values(np.array([[score]])) == pytest.approx(np.mean([*shares, 1]))
 
@@ -80,7 +84,9 @@ def test_distances_use_only_the_known_values():
 
 
 def test_classes_with_few_groups_are_marked():
-    arguments = simulated((19, 18, 1), rows=10)
+    single_rows = Calibration.fit(*simulated((19, 18, 40)))
+    assert single_rows.approximate(0.05).tolist() == [False, True, False]
+    arguments = simulated((40, 18, 1), rows=10)
     calibration = Calibration.fit(*arguments)
     assert calibration.approximate(0.05).tolist() == [False, True, True]
     assert calibration.testable.tolist() == [True, True, False]

@@ -76,6 +76,22 @@ def test_any_scikit_learn_classifier_can_be_compared():
     assert found.robustness.contenders[0].clean.value > 0.85
 
 
+def test_a_winner_from_another_library_gets_a_report_but_no_model_file(tmp_path):
+    flower_study().save(tmp_path)
+    found = fewest.study(flowers(), "kind", classifiers=KNeighborsClassifier(), out=tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["report.html", "result.json"]
+    assert np.mean(found.model.predict(flowers()) == flowers()["kind"].to_numpy()) > 0.85
+
+
+def test_true_claims_measured_with_the_stated_error_are_not_over_refused():
+    found = fewest.study(flowers(600), "kind", noise=0.2, classifiers="gaussian")
+    fresh, rng = flowers(3000, seed=9), np.random.default_rng(0)
+    off = fresh.with_columns(
+        pl.col(name) * rng.uniform(0.8, 1.2, 3000) for name in fresh.drop("soil", "kind").columns
+    )
+    assert (found.model.assess(off, claimed="kind")["claim"] == "rejected").mean() < 0.075
+
+
 def test_a_study_of_arrays_predicts_arrays_in_the_labels_own_type():
     X, y = flowers().select("junk", "length", "width").to_numpy(), np.arange(90) % 3 * 10
     found = fewest.study(X, y, group=np.arange(90) // 6, classifiers="gaussian")

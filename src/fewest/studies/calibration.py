@@ -48,7 +48,7 @@ class Calibration:
         novelty, distances = Novelty.fit(core, units)
         scores = _strangeness(_tempered(probabilities, *tempering), distances[rows])
         own = scores[np.arange(len(rows)), labels]
-        conformal = Conformal.fit(own, labels, units[rows], core.n_classes)
+        conformal = Conformal.fit(own, labels, units[rows], core.class_counts)
         return cls(tempering, conformal, novelty), scores
 
     def probabilities(self, raw: Floats) -> Floats:

@@ -11,27 +11,27 @@ from fewest.validation.splits import splits_of
 FOLDS = 20
 
 
-def claim_rates(
+def calibrate(
     core: Samples, rows: Ints, probabilities: Floats, units: Ints, level: float = 0.05
-) -> Floats:
-    """True classes x claimed classes: the share of claims not refused, each group counting once.
+) -> tuple[Calibration, Floats]:
+    """`Calibration.fit`, and the share of claims that pass: true classes x claimed classes.
 
-    The arguments are those of `Calibration.fit`. Each row is judged against the scores of other
-    groups only. A class that was never tested has a row of NaN, and an untestable one a column.
+    Each row is judged against the scores of other groups only, and each group counts once.
+    A class that was never tested has a row of NaN, and an untestable one a column.
     """
     calibration, scores = Calibration.fit_with_scores(core, rows, probabilities, units)
     labels, units = core.labels[rows], units[rows]
     own = scores[np.arange(len(rows)), labels]
     passed = np.ones(scores.shape, bool)
     for train, test in splits_of(_folds(labels, units)):
-        others = Conformal.fit(own[train], labels[train], units[train], core.n_classes)
+        others = Conformal.fit(own[train], labels[train], units[train], core.class_counts)
         passed[test] = others.p_values(scores[test]) > level
     weights = equal_group_weights(labels, units)
     rates = np.full((core.n_classes, core.n_classes), np.nan)
     for label in np.unique(labels):
         rates[label] = np.average(passed[labels == label], 0, weights[labels == label])
     rates[:, ~calibration.testable] = np.nan
-    return rates
+    return calibration, rates
 
 
 def _folds(labels: Ints, units: Ints) -> Ints:

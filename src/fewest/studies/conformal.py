@@ -9,6 +9,7 @@ from fewest.classifiers.inputs import check_shapes
 from fewest.data.arrays import Arrays, Bools, Floats, Ints
 
 LEAST_TAIL = 0.5  # in the scores' units
+EXACT_GROUPS = 40  # from here on, the exact test has power at 5%
 
 
 def equal_group_weights(labels: Ints, units: Ints) -> Floats:
@@ -26,16 +27,22 @@ class Conformal:
     weights: Floats
     counts: Ints  # the number of scores of each class
     tail: Floats  # one number: past a class's last score, p falls by a factor e over this span
+    newcomer: Floats  # for each class, the weight of the new row: 1 gives the exact test
 
     @classmethod
-    def fit(cls, scores: Floats, labels: Ints, units: Ints, n_classes: int) -> Self:
+    def fit(cls, scores: Floats, labels: Ints, units: Ints, class_rows: Ints) -> Self:
+        """`class_rows` counts each class's distinct rows, since a row may have several scores."""
+        n_classes, weights = len(class_rows), equal_group_weights(labels, units)
+        groups = np.bincount(labels, weights, n_classes).round()
+        # With few groups the exact test would reject little, so there the rows count for more.
+        newcomer = np.minimum(groups / np.clip(class_rows, 1, EXACT_GROUPS), 1)
         order = np.lexsort((scores, labels))
         counts = np.bincount(labels, minlength=n_classes)
         ranked = scores[order]
         top_quarters = (own[len(own) * 3 // 4 :] for own in _by_class(ranked, counts))
         excesses = np.concatenate([top[1:] - top[:1] for top in top_quarters])
         tail = max(float(excesses.mean()), LEAST_TAIL) if len(excesses) else 1.0
-        return cls(ranked, equal_group_weights(labels, units)[order], counts, np.array(tail))
+        return cls(ranked, weights[order], counts, np.array(tail), newcomer)
 
     @property
     def groups(self) -> Ints:
@@ -46,18 +53,19 @@ class Conformal:
         return self.groups >= 2
 
     def approximate(self, level: float) -> Bools:
-        return 1 / (self.groups + 1) > level
+        return (1 / (self.groups + 1) > level) | (self.newcomer < 1)
 
     def p_values(self, scores: Floats) -> Floats:
         """Rows x classes: the share of a class's groups, the new row's too, that are as strange.
 
-        That share can't be under 1 / (groups + 1). Smaller values are extrapolated.
+        Past the strangest known row, that share is extrapolated.
         """
         p = np.ones(scores.shape)
         known, weights = _by_class(self.scores, self.counts), _by_class(self.weights, self.counts)
         for k in np.flatnonzero(self.testable):
             at_least = np.append(np.cumsum(weights[k][::-1])[::-1], 0)
-            share = (at_least[np.searchsorted(known[k], scores[:, k])] + 1) / (at_least[0] + 1)
+            own = self.newcomer[k]
+            share = (at_least[np.searchsorted(known[k], scores[:, k])] + own) / (at_least[0] + own)
             p[:, k] = share * np.exp(np.minimum(known[k][-1] - scores[:, k], 0) / self.tail)
         return p
 
@@ -70,7 +78,8 @@ class Conformal:
         counts = arrays["counts"].astype(np.int64)
         total = (int(np.abs(counts).sum()),)
         check_shapes((scores, total), (weights, total), (counts, (n_classes,)), (tail, ()))
-        return cls(scores, weights, counts, tail)
+        check_shapes((arrays["newcomer"], (n_classes,)))
+        return cls(scores, weights, counts, tail, arrays["newcomer"])
 
 
 def _by_class(array: Floats, counts: Ints) -> list[Floats]:

@@ -53,7 +53,8 @@ class SizeTrials:
 @dataclass(frozen=True, eq=False)
 class Fold:
     rows: Ints
-    probabilities: Floats
+    decided: Ints
+    probabilities: Floats  # of the rows `as_in_use`
     core: list[int]
     trials: Trials | None
     sizes: SizeTrials | None
@@ -67,11 +68,22 @@ def run_fold(samples: Samples, task: FoldTask) -> Fold:
     train = _at_most(train, task.seed)
     return Fold(
         task.split.test,
-        fitted.probabilities(test.values),
+        fitted.decide(test.values),
+        fitted.probabilities(as_in_use(samples, task.procedure).values[task.split.test]),
         [int(column) for column in fitted.core_],
         _trials(task, fitted, train, test) if task.draws else None,
         _size_trials(task, fitted, train, test) if task.sizes else None,
     )
+
+
+def as_in_use(samples: Samples, procedure: CoreClassifier) -> Samples:
+    """The rows with one fixed draw of the stated error, so that claims are judged with it."""
+    noise = Noise.of(procedure.noise)
+    if noise is None:
+        return samples
+    rng = np.random.default_rng([procedure.random_state, 1])
+    values = noise.apply(samples.values, samples.features, rng, one_instrument=False)
+    return replace(samples, values=values)
 
 
 def fit_all_rows(samples: Samples, procedure: CoreClassifier) -> CoreClassifier:

@@ -62,6 +62,7 @@ class Result:
     n_features: int
     n_groups: int | None
     classifier: str
+    savable: bool  # a classifier from another library has no model file
 
     data: DataSummary
     validation: Validation

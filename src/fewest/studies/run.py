@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from fewest import __version__
+from fewest.classifiers.foreign import ForeignClassifier
 from fewest.data.arrays import Floats, Ints
 from fewest.data.dataset import Dataset
 from fewest.data.estimator import Classifier
@@ -20,12 +20,12 @@ from fewest.selection.markers import Marker, class_markers, pair_markers
 from fewest.selection.stand_ins import stand_ins
 from fewest.studies.band_comparison import BandComparison, compare_bands
 from fewest.studies.calibration import Calibration
-from fewest.studies.claims import claim_rates
+from fewest.studies.claims import calibrate
 from fewest.studies.comparison import compare
 from fewest.studies.core_summary import summarise_core
 from fewest.studies.data_summary import DataSummary
 from fewest.studies.design import TRAIN_SHARE, Design, design
-from fewest.studies.folds import Fold, fit_all_rows, refit
+from fewest.studies.folds import Fold, as_in_use, fit_all_rows, refit
 from fewest.studies.lots import accuracy_by_lot_size
 from fewest.studies.model import Model
 from fewest.studies.paper import PaperSteps, follow_paper
@@ -35,7 +35,7 @@ from fewest.studies.result import Claims, Marks, Provenance, Result, Validation
 from fewest.studies.settings import Settings
 from fewest.studies.signatures import signatures
 from fewest.studies.tolerances import Tolerance, tolerances
-from fewest.studies.work import Progress, Work, working_on
+from fewest.studies.work import Progress, Task, Work, working_on
 from fewest.validation.metrics import Performance, Scoring, performance
 from fewest.validation.plan import Plan
 
@@ -121,22 +121,10 @@ def _examine(work: Work, dataset: Dataset, settings: Settings, tested: _Tested) 
     )
     held_out = [(model, split.test) for model, split in zip(models, splits, strict=True)]
     scores = _scores_on_new_groups(dataset.samples, tested, held_out)
-    rows, probabilities = (np.concatenate(part) for part in zip(*scores, strict=True))
-    out_of_fold: dict[str, Any] = {
-        "rows": rows,
-        "probabilities": probabilities,
-        "units": plan.units,
-    }
-    ((limits, rates, calibration),) = work.stage(
+    (limits,), ((calibration, rates),) = work.stage(
         "Finding tolerances",
-        [
-            partial(_on_core, core=core, step=step)
-            for step in (
-                partial(tolerances, held_out=held_out, seed=seed),
-                partial(claim_rates, **out_of_fold, level=CLAIM_LEVEL),
-                partial(Calibration.fit, **out_of_fold),
-            )
-        ],
+        [partial(_tolerances, core=core, held_out=held_out, seed=seed)],
+        [partial(_calibration, final=tested.final, scores=scores, units=plan.units)],
     )
     return _Examined(
         scores,
@@ -149,11 +137,21 @@ def _examine(work: Work, dataset: Dataset, settings: Settings, tested: _Tested) 
     )
 
 
-def _on_core(samples: Samples, core: Ints, step: Any) -> Any:
-    return step(samples.columns(core))
+def _tolerances(
+    samples: Samples, core: Ints, held_out: Sequence[tuple[Classifier, Ints]], seed: int
+) -> list[Tolerance | None]:
+    return tolerances(samples.columns(core), held_out, seed)
 
 
-def _band_task(tested: _Tested, seed: int) -> Any:
+def _calibration(
+    samples: Samples, final: CoreClassifier, scores: Sequence[tuple[Ints, Floats]], units: Ints
+) -> tuple[Calibration, Floats]:
+    core = as_in_use(samples, final).columns(final.core_)
+    rows, probabilities = (np.concatenate(part) for part in zip(*scores, strict=True))
+    return calibrate(core, rows, probabilities, units, CLAIM_LEVEL)
+
+
+def _band_task(tested: _Tested, seed: int) -> Task:
     splits = tested.design.headline.plan.repeats[0]
     paths = [{len(s): s for s in fold.sizes.subsets} for fold in tested.folds if fold.sizes]
     return partial(compare_bands, splits=splits, core_paths=paths, seed=seed)
@@ -164,7 +162,7 @@ def _scores_on_new_groups(
 ) -> list[tuple[Ints, Floats]]:
     """The saved model is calibrated for new groups even where the headline is not about them."""
     if tested.design.headline.by_row:
-        core = samples.columns(tested.final.core_).values
+        core = as_in_use(samples, tested.final).columns(tested.final.core_).values
         repeats = [[(rows, model.probabilities(core[rows])) for model, rows in held_out]]
     else:
         folds = ((fold.rows, fold.probabilities) for fold in tested.folds)
@@ -177,7 +175,7 @@ def _scores_on_new_groups(
 
 def _performance(samples: Samples, folds: Sequence[Fold], plan: Plan) -> Performance:
     rows = np.concatenate([fold.rows for fold in folds])
-    predicted = np.concatenate([fold.probabilities.argmax(axis=1) for fold in folds])
+    predicted = np.concatenate([fold.decided for fold in folds])
     return performance(samples.labels, samples.classes, rows, predicted, plan.units, plan.headline)
 
 
@@ -223,6 +221,7 @@ def _result(
         n_features=samples.n_features,
         n_groups=None if headline.by_row else data.groups,
         classifier=final.recommended_,
+        savable=not isinstance(final.model_, ForeignClassifier),
         data=data,
         validation=_validation(samples, settings, tested),
         performance=tested.performance,

@@ -37,6 +37,7 @@ class Study(Result):
         check_outputs((Path(folder) / name for name in (REPORT, RESULT, MODEL)), (), overwrite)
         with staged(Path(folder)) as scratch:
             self._write(scratch)
+        self._remove_earlier_model(Path(folder))
 
     def to_json(self) -> str:
         return json_text({field.name: getattr(self, field.name) for field in fields(Result)})
@@ -45,9 +46,15 @@ class Study(Result):
         return study_page(self)
 
     def _write(self, folder: Path) -> None:
-        (folder / MODEL).write_bytes(model_bytes(self.model))
+        if self.savable:
+            (folder / MODEL).write_bytes(model_bytes(self.model))
         (folder / RESULT).write_text(self.to_json(), "utf-8")
         (folder / REPORT).write_text(self.to_html(), "utf-8")
+
+    def _remove_earlier_model(self, folder: Path) -> None:
+        """Where no new model replaces it, it would pass for this report's."""
+        if not self.savable:
+            (folder / MODEL).unlink(missing_ok=True)
 
     def _repr_html_(self) -> str:
         return notebook_frame(self.to_html())
@@ -112,6 +119,7 @@ def conduct(
             mapping = progress and partial(progress, "Mapping")
             found = _mapped(found, Path(data), dataset, reading, output, scratch, settings, mapping)
         found._write(scratch)
+    found._remove_earlier_model(Path(output.out))
     return found
 
 
