@@ -56,7 +56,7 @@ def main() -> None:
         for name in ("c45", "cart", "forest", "mlp"):
             clean, noisy = accuracies(name, None, samples, splits)
             hardened = accuracies(name, NOISE, samples, splits)[1]
-            won = f"{(hardened - noisy) / (clean - noisy):.0%}" if clean > noisy else "-"
+            won = f"{(hardened - noisy) / (clean - noisy):.0%}" if clean > noisy + 2 else "-"
             print(f"{title} | {name} | {clean:.1f} | {noisy:.1f} | {hardened:.1f} | {won}")
 
 

@@ -25,9 +25,11 @@ def ranked_columns(samples: Samples) -> Columns:
     """Call it through `samples.derived`."""
     n_rows, width = samples.values.shape
     levels = samples.level_counts
+    highest = max(n_rows, levels.max(initial=0))
     columns = Columns(
-        np.empty((width, n_rows), np.uint32),
-        np.empty((width, max(n_rows, levels.max(initial=0)) + 1)),
+        # Narrow ranks stay in the cache. Only a very large table has the kernels compiled again.
+        np.empty((width, n_rows), np.uint16 if highest < 2**16 else np.uint32),
+        np.empty((width, highest + 1)),
         levels.astype(np.uint32),
         np.array([feature.nominal for feature in samples.features], bool),
     )

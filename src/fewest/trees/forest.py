@@ -114,7 +114,7 @@ class ForestClassifier(Classifier):
         seed = seed_from(self.random_state)
         n_trees = whole("n_estimators", self.n_estimators, 1)
         seeds = np.random.SeedSequence(seed).generate_state(n_trees, np.uint64)
-        training, copies = training_copies(samples, self.noise, seed, least=2 * _READINGS)
+        training, copies = training_copies(samples, self.noise, seed, least=_READINGS + 2)
         batches = [
             (self._grower(training), part)
             for part in np.array_split(seeds, min(n_trees, effective_n_jobs(self.n_jobs)))
