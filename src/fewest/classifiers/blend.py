@@ -11,7 +11,7 @@ from fewest.classifiers.mlp import MLPClassifier
 from fewest.classifiers.rare_classes import class_shares, thinned
 from fewest.classifiers.registry import classifier_class
 from fewest.classifiers.svm import SVMClassifier
-from fewest.classifiers.training import hardened, in_blocks
+from fewest.classifiers.training import at_most, hardened, in_blocks
 from fewest.data.arrays import Arrays, Floats, nested, unnested
 from fewest.data.estimator import Classifier, seed_from
 from fewest.data.noise import Noise
@@ -23,6 +23,7 @@ GAUSSIAN_WEIGHT, GAUSSIAN_UNITS = 2.8, 300  # it is halved at this many independ
 TAILS = 8.0
 MOST_ROWS = 40_000
 MOST_SVM_ROWS = 3000  # beyond this, the SVM makes prediction slow and adds little
+MOST_FOREST_ROWS = 10_000
 NOISY_ROWS = 20_000
 TREES = 50
 UNITS = 64
@@ -108,14 +109,14 @@ def _first_copies(copies: Samples, n_rows: int, count: int) -> Samples:
 
 
 def _forest(copies: Samples, n_rows: int, seed: int) -> Classifier:
-    some = _first_copies(copies, n_rows, min(3, 6000 // n_rows))
+    some = at_most(_first_copies(copies, n_rows, min(3, 6000 // n_rows)), MOST_FOREST_ROWS, seed)
     forest = ForestClassifier(
         TREES,
         splitter="random",
         bootstrap=False,
         oob_score=False,
-        max_features=0.4,
-        min_samples_leaf=2 + n_rows // 10_000,
+        max_features=int(np.clip(0.4 * some.n_features, 1, 16)),
+        min_samples_leaf=2,
         random_state=seed,
     )
     return forest.fit_samples(some)

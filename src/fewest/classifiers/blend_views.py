@@ -98,9 +98,9 @@ def jittered(samples: Samples, count: int, amount: float, seed: int) -> Samples:
 
 
 def _liveliest(inputs: Inputs, values: Floats) -> Inputs:
-    """The inputs without the rarest categories, where there are too many."""
-    if inputs.width <= MOST_INPUTS:
-        return inputs
-    variances = inputs.matrix(values[:: -(-len(values) // 2000)]).var(axis=0).round(2)
-    kept = np.sort(np.argsort(-variances, kind="stable")[:MOST_INPUTS])
+    """The inputs without the constant ones or, where there are too many, the rarest categories."""
+    varied = np.isfinite(inputs.scale)
+    variances = inputs.matrix(values[:: -(-len(values) // 2000)]).var(axis=0).round(2) + varied
+    count = np.clip(varied.sum(), 1, MOST_INPUTS)
+    kept = np.sort(np.argsort(-variances, kind="stable")[:count])
     return Inputs(**{name: array[kept] for name, array in inputs.to_arrays().items()})

@@ -23,10 +23,10 @@ from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 
 STRENGTHS = (0.3, 1.5, 6.0, 30.0, 1e6)  # of the pooled covariance, in rows for each input
-RIDGES = (1e-4, 1e-3, 1e-2, 0.1, 0.5, 3.0)
+RIDGES = (1e-4, 1e-3, 1e-2, 0.1, 0.5, 3.0, 20.0)
 USUAL_STRENGTH, USUAL_RIDGE = 2, 2  # their places
 CODE_VARIANCE = 0.02  # added to 0/1 columns, which are often constant within a class
-MOST_INPUTS = 600
+FEW_INPUTS, MOST_INPUTS, MOST_AXES = 50, 300, 200
 AXES_ROWS = 1000
 TUNING_ROWS = 9000
 
@@ -34,8 +34,8 @@ TUNING_ROWS = 9000
 class GaussianMLClassifier(Classifier):
     """Each class is a multivariate Gaussian, and a row goes to the most probable class.
 
-    Priors are the classes' shares of the rows. More than 600 inputs are first reduced to their
-    leading principal components.
+    Priors are the classes' shares of the rows. More than 300 inputs, or more than 50 that
+    outnumber the rows, are first reduced to at most 200 principal components.
 
     Parameters
     ----------
@@ -67,18 +67,25 @@ class GaussianMLClassifier(Classifier):
         shrinkage: Any = self.shrinkage
         if shrinkage != "auto" and not (isinstance(shrinkage, Real) and 0 <= float(shrinkage) <= 1):
             raise FewestError(f"shrinkage must be 'auto' or from 0 to 1, not {shrinkage!r}.")
-        self.trained_ = np.flatnonzero(samples.class_counts)
+        self.trained_: Ints = np.flatnonzero(samples.class_counts)
         self.inputs_ = Inputs.fit(samples)
         full = self.inputs_.matrix(samples.values, float)
-        self.axes_ = _principal_axes(full) if self.inputs_.width > MOST_INPUTS else None
+        wide = self.inputs_.width > np.clip(samples.n_rows, FEW_INPUTS, MOST_INPUTS)
+        self.axes_ = _principal_axes(full) if wide else None
         matrix = self._reduced(full)
         moments = Moments.of(matrix, samples.labels, self.trained_)
         added = np.array([self._added(full[samples.labels == c]) for c in self.trained_])
         if shrinkage == "auto":
             strength, ridge = self._tuned(samples, matrix, added)
-            self.densities_ = moments.densities(moments.pooling(strength), ridge, added)
+            self.densities_ = self._shrunk(moments, moments.pooling(strength), ridge, added)
         else:
-            self.densities_ = moments.densities(shrinkage, shrinkage / 100 + 1e-9, added)
+            self.densities_ = self._shrunk(moments, shrinkage, shrinkage / 100 + 1e-9, added)
+
+    def _shrunk(self, moments: Moments, pooling: Floats, ridge: float, added: Floats) -> Densities:
+        if self.axes_ is None:
+            return moments.densities(pooling, ridge, added)
+        # The ridge belongs to the inputs, whose variance is 1, not to their components.
+        return moments.densities(pooling, 1e-9, added + ridge * np.eye(self.axes_.shape[1]))
 
     def _reduced(self, matrix: Floats) -> Floats:
         return matrix if self.axes_ is None else matrix @ self.axes_
@@ -88,7 +95,7 @@ class GaussianMLClassifier(Classifier):
         source, centre, scale = self.inputs_.source, self.inputs_.centre, self.inputs_.scale
         coded = np.array([not feature.measured for feature in self.features_])[source]
         own = CODE_VARIANCE * coded
-        shared = np.zeros((1, len(source)))
+        shared: Floats = np.zeros((1, len(source)))
         if noise := Noise.of(self.noise):
             relative, absolute, drift = (part[source] for part in noise.variances(self.features_))
             miscoded = noise.amounts("miscoded", self.features_)[source]
@@ -98,7 +105,9 @@ class GaussianMLClassifier(Classifier):
             own = np.minimum(own + drift**2 * variance + miscoded * (1 - miscoded), 1e12)
             shared[0] = (drift * mean).clip(-1e3, 1e3)
         shared = self._reduced(shared)
-        apart = np.diag(own) if self.axes_ is None else (self.axes_.T * own) @ self.axes_
+        some = np.flatnonzero(own)
+        axes = np.eye(len(own))[some] if self.axes_ is None else self.axes_[some]
+        apart = (axes.T * own[some]) @ axes
         return apart + shared.T @ shared
 
     def _tuned(self, samples: Samples, matrix: Floats, added: Floats) -> tuple[float, float]:
@@ -114,7 +123,7 @@ class GaussianMLClassifier(Classifier):
             total = 0.0
             for moments, test in folds:
                 pooling = moments.pooling(STRENGTHS[strength] * width)
-                densities = moments.densities(pooling, RIDGES[ridge], added)
+                densities = self._shrunk(moments, pooling, RIDGES[ridge], added)
                 truth = np.arange(len(test)), np.searchsorted(self.trained_, labels[test])
                 total += surprise(densities.probabilities(matrix[test])[truth]).sum()
             return total
@@ -149,8 +158,8 @@ def _thinned(test: Ints) -> Ints:
 
 
 def _principal_axes(matrix: Floats) -> Floats:
-    """Inputs x axes. There are at most half as many axes as rows, so that covariances exist."""
+    """Inputs x axes."""
     rows = matrix[:: -(-len(matrix) // AXES_ROWS)]
-    count = int(np.clip(len(rows) // 2, 1, MOST_INPUTS // 3))
-    axes = rows.T @ np.linalg.eigh(rows @ rows.T)[1][:, -count:]
-    return axes / np.maximum(np.linalg.norm(axes, axis=0), 1e-6)
+    axes = rows.T @ np.linalg.eigh(rows @ rows.T)[1][:, -MOST_AXES:]
+    lengths = np.linalg.norm(axes, axis=0)
+    return axes / np.where(lengths > 1e-4, lengths, np.inf)

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fewest.classifiers.gaussian import GaussianMLClassifier
+from fewest.classifiers.gaussian import RIDGES
+from fewest.classifiers.gaussian_densities import class_means
 from fewest.compute.parallel import on_threads
-from fewest.data.arrays import Floats
-from fewest.data.samples import Feature, Samples
+from fewest.data.arrays import Floats, Ints
 from fewest.search.score import Subset
-from fewest.selection.core_search import Search
-from fewest.selection.gaussian_score import GaussianScore, repeated_splits
+from fewest.selection.core_search import MOST_COLUMNS, Search
+from fewest.selection.gaussian_score import FOLDS, GaussianScore, repeated_splits
 from fewest.selection.limits import Limits
 from fewest.selection.space import Space
 from fewest.validation.splits import Split
 
-CHECKED_ROWS = 600
-BANDWIDTH = 0.3  # in the logarithm of the place along the curve
+CHECKED_ROWS = 1500
+CHECK_WORK = 400_000  # splits x rows x columns
+BANDWIDTH = 0.25  # in the logarithm of the place along the curve
 WIDEST_WHOLE = 60  # columns
-DOUBT = 2.0  # standard errors
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,27 @@ class Curve:
     steps: list[Step]
     all_features: float
     guessing: float  # the accuracy of always naming the weightiest class
-    n_units: int
+    n_samples: float  # how many independent ones the rows are worth
 
     def choice(self, max_loss: float, frugal: bool) -> int:
         """The place of the cheapest step within `max_loss` of the best or, if not `frugal`, of the
         last step unless an earlier one is measurably better."""
         smoothed = np.array([step.smoothed for step in self.steps])
         best = smoothed.max()
-        if not frugal and best - smoothed[-1] <= max(max_loss, self._doubt(best) / 2):
+        if not frugal and best - smoothed[-1] <= max(max_loss, self._doubt(best)):
             return len(smoothed) - 1
         if frugal and best - self.guessing <= self._doubt(self.guessing):
             return 0
         return int(np.argmax(smoothed >= best - max_loss))
 
     def _doubt(self, accuracy: float) -> float:
-        return DOUBT * float(np.sqrt(max(accuracy * (1 - accuracy), 0) / self.n_units))
+        """How far luck alone may lift the best of this many steps."""
+        luck = np.sqrt(2 * np.log(len(self.steps) + 1))
+        return float(luck * _standard_error(accuracy, self.n_samples))
+
+
+def _standard_error(accuracy: Floats | float, n_samples: float) -> Floats:
+    return np.sqrt(np.abs(accuracy * (1 - accuracy)) / n_samples)
 
 
 def trace_curve(
@@ -62,9 +68,7 @@ def trace_curve(
     The search's own score flatters what it chose, and more so the more it chose. So the whole
     search is run again on parts of the rows, and judged on the rest.
     """
-    splits = repeated_splits(space, CHECKED_ROWS, seed + 1)
-    tested = np.cumsum([len(test) for _, test in splits])
-    splits = splits[: max(2, int(np.searchsorted(tested, CHECKED_ROWS)) + 1)]
+    splits = _checks(space, seed + 1)
     prices = [(limits.cost(subset), len(subset)) for subset in front]
     inner = replace(limits, max_size=max(map(len, front))) if limits.bills is None else limits
 
@@ -76,18 +80,30 @@ def trace_curve(
         return np.array([judge.accuracies(subset) for subset in within])
 
     accuracies = np.mean(on_threads(check, splits, n_jobs), axis=0).max(axis=1).clip(0, 1)
+    n_samples = float(np.sqrt(space.n_units * len(space.labels)))
     steps = [
         Step(subset, float(accuracy), float(smooth), None if limits.bills is None else price[0])
         for subset, accuracy, smooth, price in zip(
-            front, accuracies, _smoothed(accuracies), prices, strict=True
+            front, accuracies, _smoothed(accuracies, n_samples), prices, strict=True
         )
     ]
-    whole = _accuracy_of_all(space, splits, seed)
-    return Curve(steps, whole, float(space.shares.max()), space.n_units)
+    whole = _accuracy_of_all(space, splits)
+    return Curve(steps, whole, float(space.shares.max()), n_samples)
 
 
-def _smoothed(accuracies: Floats) -> Floats:
-    """Local straight lines, over a window that widens along the curve."""
+def _checks(space: Space, seed: int) -> list[Split]:
+    """As many splits as the work allows, but on few independent samples a whole round."""
+    splits = repeated_splits(space, CHECKED_ROWS, seed)
+    affordable = CHECK_WORK // (len(space.labels) * min(len(space.source), MOST_COLUMNS) + 1)
+    least = FOLDS if space.n_units < CHECKED_ROWS else 2
+    return splits[: max(least, affordable)]
+
+
+def _smoothed(accuracies: Floats, n_samples: float) -> Floats:
+    """Local straight lines, over a window that widens along the curve.
+
+    No point moves by more than its standard error, so that a real corner stays sharp.
+    """
     places = np.log(np.arange(1, len(accuracies) + 1))
     offsets = places - places[:, None]
     weights = np.exp(-0.5 * (offsets / BANDWIDTH) ** 2)
@@ -95,21 +111,37 @@ def _smoothed(accuracies: Floats) -> Floats:
     centres = (weights * offsets).sum(axis=1)
     offsets -= centres[:, None]
     slopes = (weights * offsets) @ accuracies / ((weights * offsets**2).sum(axis=1) + 1e-9)
-    return (weights @ accuracies - slopes * centres).clip(0, 1)
+    error = _standard_error(accuracies, n_samples)
+    fitted = weights @ accuracies - slopes * centres
+    return fitted.clip(accuracies - error, accuracies + error).clip(0, 1)
 
 
-def _accuracy_of_all(space: Space, splits: Sequence[Split], seed: int) -> float:
-    """Many columns need more shrinkage than the search's models have, so theirs is tuned."""
+def _accuracy_of_all(space: Space, splits: Sequence[Split]) -> float:
+    """Many columns need more shrinkage than the search's models have, so a linear one serves."""
     if len(space.source) <= WIDEST_WHOLE:
         return min(float(GaussianScore(space, splits).accuracies(tuple(space.features)).max()), 1)
-    features = tuple(Feature(str(column)) for column in range(len(space.source)))
-    classes = tuple(map(str, range(len(space.shares))))
-    samples = Samples(space.copies[0].astype(float), features, space.labels, classes, space.groups)
-    weights = space.shares / np.maximum(samples.class_counts, 1)
-    hits, rows = [], []
-    for train, test in splits[:5]:
-        model = GaussianMLClassifier(random_state=seed).fit_samples(samples.rows(train))
-        hits.append((model.probabilities(samples.values[test]) * weights).argmax(axis=1))
-        rows.append(test)
-    labels = space.labels[np.concatenate(rows)]
-    return float(np.average(np.concatenate(hits) == labels, weights=weights[labels]))
+    splits = splits[:FOLDS]
+    guesses = np.hstack([_linear_guesses(space, split) for split in splits])
+    labels = space.labels[np.concatenate([test for _, test in splits])]
+    weights = space.shares[labels] / np.bincount(space.labels)[labels]
+    return float(np.average(guesses == labels, axis=1, weights=weights).max())
+
+
+def _linear_guesses(space: Space, split: Split) -> Ints:
+    """Ridge, test row: the class by linear discriminants on all columns."""
+    rows, labels = space.copies[0, split.train].astype(float), space.labels[split.train]
+    means = class_means(rows, labels, len(space.shares))
+    residuals = (rows - means[labels]) / np.sqrt(len(rows))
+    if residuals.shape[1] > len(rows):
+        variances, mixes = np.linalg.eigh(residuals @ residuals.T)
+        axes = residuals.T @ mixes  # each as long as its deviation
+    else:
+        variances, axes = np.linalg.eigh(residuals.T @ residuals)
+        axes *= np.sqrt(np.abs(variances))
+    log_priors = np.log(space.shares + 1e-300) - 1e300 * ~np.isin(range(len(means)), labels)
+    guesses = []
+    for ridge in RIDGES:
+        slopes = (means - means @ axes / (variances + ridge) @ axes.T) / ridge
+        scores = space.copies[0, split.test] @ slopes.T - (slopes * means).sum(axis=1) / 2
+        guesses.append((scores + log_priors).argmax(axis=1))
+    return np.array(guesses)

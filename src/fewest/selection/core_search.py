@@ -1,6 +1,6 @@
 """The search for the best features at each size or cost."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,15 +12,19 @@ from fewest.search.sequential import forward_search
 from fewest.selection.gaussian_score import GaussianScore, repeated_splits
 from fewest.selection.limits import Limits, PricedScore
 from fewest.selection.screening import hidden_pairs, screened
+from fewest.selection.shortlist import Shortlisted
 from fewest.selection.space import Space
 
 MOST_ROWS = 3000
 MOST_COLUMNS = 600
-LARGEST_FREE_SIZE = 50
+FREE_SIZES, ROWS_FOR_A_FEATURE = (10, 50), 5  # bound the largest size tried, when none is given
 TESTED_ROWS = 1000
 PATIENCE, MIN_GAIN = 6, 0.001
 RATES = (0.002, 0.01, 0.05)  # of score, for the cost of a typical feature
+MOST_ASSAYS = 4
 SWAP_ROUNDS = 3
+SWAP_WORK = 4e9
+MOST_RESTARTS = 3
 
 
 def choose_features(
@@ -39,9 +43,9 @@ class Search:
     """Subsets of one space's features, judged on its own splits."""
 
     def __init__(self, space: Space, limits: Limits, seed: int, tested: int = TESTED_ROWS) -> None:
-        self.limits = limits
-        self.pairs = tuple(outside(limits.keep, hidden_pairs(space)).tolist())
-        space = screened(space, MOST_COLUMNS, limits.keep + self.pairs)
+        self.limits, self.seed = limits, seed
+        self.pairs = [pair for pair in hidden_pairs(space) if not set(pair) & set(limits.keep)]
+        space = screened(space, MOST_COLUMNS, sum(self.pairs, limits.keep))
         self.candidates = space.features
         self.score = GaussianScore(space, repeated_splits(space, tested, seed))
 
@@ -57,33 +61,58 @@ class Search:
                 front.append(step)
         return [step.subset for step in front]
 
-    def _steps(self) -> Iterator[Step]:
-        limits = self.limits
-        most = limits.max_size or max(LARGEST_FREE_SIZE, len(limits.keep))
-        fixed = limits.max_size is not None and limits.bills is None
-        starts = [limits.keep]
-        if paired := self.pairs[: (most - len(limits.keep)) // 2 * 2]:
-            starts += {limits.keep + paired[:2]: 0, limits.keep + paired: 0}
-        for rate in self._rates():
-            for start in (start for start in starts if limits.affords(limits.cost(start))):
-                found = forward_search(
-                    self._priced(rate, limits.budget),
-                    self.candidates,
-                    start=start,
-                    max_size=most,
-                    patience=None if fixed else PATIENCE,
-                    min_gain=MIN_GAIN,
-                )
-                yield from (Step(s, score + rate * limits.cost(s)) for s, score in found.path)
-
-    def _rates(self) -> list[float]:
-        """The prices that the search puts on cost. Each leads it along another path."""
-        if self.limits.bills is None:
-            return [0.0]
+    def _steps(self) -> list[Step]:
+        """The steps of several forward searches, which differ in their start or their prices."""
+        keep, bills = self.limits.keep, self.limits.bills
         costs = [cost for i in self.candidates.tolist() if (cost := self.limits.cost((i,)))]
-        if not costs:
-            return [0.0]
-        return [RATES[0] / max(costs), *(rate / float(np.median(costs)) for rate in RATES[1:])]
+        priced = bills is not None and bool(costs)
+        slight = RATES[0] / max(costs) if priced else 0.0
+        steps = self._forward(keep, slight)
+        pairs = [pair for pair in self.pairs if self._overtakes(pair, steps)]
+        for count in range(1, len(pairs) + 1):
+            steps += self._forward(sum(pairs[:count], keep), slight)
+        if bills is not None and priced:
+            rates = [rate / float(np.median(costs)) for rate in RATES[1:]]
+            routes = [(keep, rate) for rate in rates]
+            routes += [((*keep, opener), rates[0]) for opener in self._assay_openers(bills)]
+            steps += [step for route in routes for step in self._forward(*route)]
+        return steps
+
+    def _forward(self, start: Subset, rate: float) -> list[Step]:
+        """A forward search that pays `rate` of score for each unit of cost."""
+        limits = self.limits
+        free_size = np.clip(len(self.score.space.labels) // ROWS_FOR_A_FEATURE, *FREE_SIZES)
+        most = limits.max_size or max(int(free_size), len(limits.keep))
+        if len(start) > most or not limits.affords(limits.cost(start)):
+            return []
+        found = forward_search(
+            Shortlisted(self._priced(rate, limits.budget), self.candidates.max(initial=0) + 1),
+            self.candidates,
+            start=start,
+            max_size=most,
+            patience=None if limits.max_size and limits.bills is None else PATIENCE,
+            min_gain=MIN_GAIN,
+        )
+        return [Step(subset, score + rate * limits.cost(subset)) for subset, score in found.path]
+
+    def _overtakes(self, pair: Subset, path: list[Step]) -> bool:
+        """Whether, somewhere early on the path, the pair gains more than the next two steps did."""
+        return any(
+            self.score.of(step.subset + pair) > path[min(place + 2, len(path) - 1)].score
+            for place, step in enumerate(path[:12])
+            if not set(pair) & set(step.subset)
+        )
+
+    def _assay_openers(self, bills: Sequence[dict[str, float]]) -> list[int]:
+        """The best feature of each of the best assays: an assay may pay only through several."""
+        rest = outside(self.limits.keep, self.candidates)
+        if not len(rest):
+            return []
+        assays: dict[frozenset[str], list[int]] = {}
+        scores = self.score.with_each(self.limits.keep, rest)
+        for feature in rest[np.argsort(-scores, kind="stable")].tolist():
+            assays.setdefault(frozenset(bills[feature]), []).append(feature)
+        return [features[0] for features in assays.values() if len(features) > 1][:MOST_ASSAYS]
 
     def _priced(self, rate: float, most: float | None) -> SubsetScore:
         if self.limits.bills is None:
@@ -91,11 +120,29 @@ class Search:
         return PricedScore(self.score, self.limits, rate, most)
 
     def improved(self, subset: Subset) -> Subset:
-        """Swap each member in turn for the best outsider, at no greater cost, until none gains."""
-        score, keep = self._priced(0.0, self.limits.cost(subset)), self.limits.keep
+        """The best subset that swaps reach, at no greater cost: from this one and, as far as the
+        work allowed goes, from random ones."""
+        keep, size = self.limits.keep, len(subset)
         free = tuple(outside(keep, subset).tolist())
-        settled = 0
-        for _ in range(SWAP_ROUNDS * len(free)):
+        others = outside(keep, self.candidates)
+        if not free or len(others) <= len(free):
+            return subset
+        score = self._priced(0.0, self.limits.cost(subset))
+        swaps, most = int(SWAP_WORK // self.score.work(size)), SWAP_ROUNDS * len(free)
+        starts, rng = [free], np.random.default_rng(self.seed)
+        if self.limits.bills is None:
+            restarts = min(swaps // most - 1, MOST_RESTARTS)
+            starts += [
+                tuple(rng.permutation(others)[: len(free)].tolist()) for _ in range(restarts)
+            ]
+        return max(
+            (self._swapped(score, start, min(swaps, most)) for start in starts), key=score.of
+        )
+
+    def _swapped(self, score: SubsetScore, free: Subset, most_swaps: int) -> Subset:
+        """Replace each member in turn by the best feature for its place, until none changes."""
+        keep, settled = self.limits.keep, 0
+        for _ in range(most_swaps):
             rest = outside(keep + free[1:], self.candidates)
             best = int(rest[np.argmax(score.with_each(keep + free[1:], rest))])
             settled = settled + 1 if best == free[0] else 1

@@ -24,8 +24,8 @@ class ClassModels(NamedTuple):
 
     priors: Floats  # split, class
     means: Floats  # split, class, column
-    variances: Floats  # split, class, column
-    products: Floats  # subset's column, split, class, column: covariances; the last class is pooled
+    variances: Floats  # split, class, column; one more class, the last, holds the pooled ones
+    products: Floats  # subset's column, split, class, column: the covariances, likewise
     pooling: Floats  # split, class: the pooled covariance's share in the class's
 
 
@@ -51,7 +51,11 @@ class _Room(NamedTuple):
 
 
 def judge_candidates(models: ClassModels, held: HeldOut) -> tuple[Floats, Floats]:
-    """For each candidate, the weighted sums of `(1 - chance of the true class)²` and of hits."""
+    """For each candidate, the weighted sums of the rows' losses and of their hits.
+
+    A row that gives its true class the chance p loses `((1 - p)² + 1 - √p) / 2`. Unlike log-loss
+    this is bounded, so that a few hopeless rows don't steer the search.
+    """
     size, (_, n_classes, width) = len(models.products), models.means.shape
     rows = int(np.diff(held.bounds).max())
     room = _Room(
@@ -87,7 +91,8 @@ def _factorise(models: ClassModels, split: int, label: int, room: _Room) -> None
     slopes, variances = room.slopes[label], room.variances[label]
     pooling = models.pooling[split, label]
     for j in range(len(variances)):
-        variances[j] = models.variances[split, label, j]
+        variance = models.variances[split, label, j]
+        variances[j] = variance + pooling * (models.variances[split, -1, j] - variance)
     room.log_volumes[label] = 0.0
     for a in range(len(slopes)):
         deviation = np.sqrt(max(variances[a], LEAST_VARIANCE))
@@ -169,9 +174,10 @@ def _tally(weights: Floats, room: _Room, losses: Floats, hits: Floats) -> None:
         true, total, top = room.densities[0, j], room.densities[1, j], room.densities[2, j]
         loss, hit = F32(0), F32(0)
         for i in range(len(weights)):
-            miss = F32(1) - true[i] / total[i]
-            loss += weights[i] * miss * miss
+            chance = true[i] / total[i]
+            miss = F32(1) - chance
+            loss += weights[i] * (miss * miss + F32(1) - np.sqrt(chance))
             hit += weights[i] * F32(true[i] >= top[i])
             true[i] = total[i] = top[i] = 0
-        losses[j] += loss
+        losses[j] += loss / 2
         hits[j] += hit

@@ -10,7 +10,10 @@ from fewest.selection.gaussian_kernels import ClassModels, HeldOut, judge_candid
 from fewest.selection.space import Space
 from fewest.validation.splits import Split, fold_of_rows, splits_of
 
-STRENGTHS = (1e9, 10.0)  # the pooled covariance counts as this many rows of a class's own
+STRENGTHS = (
+    20.0,
+    0.7,
+)  # for each column, the pooled covariance counts as this many of a class's rows
 RIDGE = 0.3  # over the number of independent samples: the share added to each variance
 FOLDS = 5
 MOST_REPEATS = 4
@@ -29,9 +32,10 @@ def repeated_splits(space: Space, enough_rows: int, seed: int) -> list[Split]:
 
 
 class GaussianScore(SubsetScore):
-    """Minus the mean of `(1 - chance of the true class)²` over the splits' test rows.
+    """Minus the mean loss (see `judge_candidates`) of the splits' test rows.
 
-    Two models are tried, and the better counts: one covariance for all classes, and one for each.
+    Two models are tried, and the better counts: one whose classes nearly share a covariance, and
+    one whose classes nearly have their own. In training, each group of a class weighs the same.
     With measurement error, the models include its covariance and the test rows carry draws of it.
     """
 
@@ -41,22 +45,20 @@ class GaussianScore(SubsetScore):
         for column, feature in enumerate(space.source.tolist()):
             self._columns_of.setdefault(feature, []).append(column)
         self._held = _held_out(space, splits)
-        members = np.zeros((len(splits), len(space.shares), len(space.labels)))
-        for member, (train, _) in zip(members, splits, strict=True):
-            member[space.labels[train], train] = 1
+        members = np.array([_memberships(space, train) for train, _ in splits])
         self._members, self._counts = members.reshape(-1, members.shape[2]), members.sum(axis=2)
         self._priors = (self._counts > 0) * space.shares
         self._means = self._sums(self._members, space.matrix)
         self._means /= np.maximum(self._counts, 1)[..., None]
         self._freedom = np.maximum(self._counts - 1, 0)
-        self._poolings = [strength / (strength + self._freedom) for strength in STRENGTHS]
         self._variances = self._model_variances()
         self._products: dict[int, Floats] = {}
 
     def of(self, subset: Subset) -> float:
         columns = self._columns(subset)
         if not columns:
-            return -float(self.space.shares @ (1 - self.space.shares) ** 2)
+            shares = self.space.shares
+            return -float(shares @ ((1 - shares) ** 2 + 1 - np.sqrt(shares))) / 2
         return -float(self._judge(columns[:-1], columns[-1:])[:, 0].min())
 
     def with_each(self, subset: Subset, candidates: Ints) -> Floats:
@@ -80,6 +82,12 @@ class GaussianScore(SubsetScore):
             return np.full(len(STRENGTHS), self.space.shares.max())
         return self._judge(columns[:-1], columns[-1:])[:, 1, 0]
 
+    def work(self, size: int) -> int:
+        """Roughly the arithmetic in trying every column on a subset of this size."""
+        return self._held.values.size * len(self.space.shares) * (size + 10) + (
+            self._means.size * size**2 * 4
+        )
+
     def _columns(self, subset: Subset) -> list[int]:
         return [column for feature in subset for column in self._columns_of.get(feature, ())]
 
@@ -92,10 +100,10 @@ class GaussianScore(SubsetScore):
             self._products_with(column).take(columns, axis=2, out=out, mode="clip")
         means = self._means.take(columns, axis=2)
         held = self._held._replace(values=self._held.values[columns])
-        models = (
-            ClassModels(self._priors, means, variances.take(columns, axis=2), products, pooling)
-            for variances, pooling in zip(self._variances, self._poolings, strict=True)
-        )
+        variances = self._variances.take(columns, axis=2)
+        strengths = np.multiply(STRENGTHS, len(base) + 1)
+        poolings = (strength / (strength + self._freedom) for strength in strengths)
+        models = (ClassModels(self._priors, means, variances, products, p) for p in poolings)
         return np.array([judge_candidates(model, held) for model in models])
 
     def _sums(self, weights: Floats, matrix: Floats) -> Floats:
@@ -107,14 +115,12 @@ class GaussianScore(SubsetScore):
         pooled = scatters.sum(axis=1) / np.maximum(self._freedom.sum(axis=1), 1)[:, None]
         return np.concatenate([own, (pooled + self.space.shares @ added)[:, None]], axis=1)
 
-    def _model_variances(self) -> list[Floats]:
+    def _model_variances(self) -> Floats:
         space = self.space
         squares = self._sums(self._members, space.matrix**2)
         scatters = squares - self._counts[..., None] * self._means**2
         variances = self._covariances(scatters, space.error + space.drift**2)
-        own, pooled = variances[:, :-1], variances[:, -1:]
-        ridge = (1e-4 + RIDGE / space.n_units) * pooled + 1e-6
-        return [own + share[..., None] * (pooled - own) + ridge for share in self._poolings]
+        return variances + (1e-4 + RIDGE / space.n_units) * variances[:, -1:] + 1e-6
 
     def _products_with(self, column: int) -> Floats:
         if column not in self._products:
@@ -125,6 +131,21 @@ class GaussianScore(SubsetScore):
             scatters -= (self._counts * self._means[..., column])[..., None] * self._means
             self._products[column] = self._covariances(scatters, drift[:, [column]] * drift)
         return self._products[column]
+
+
+def _memberships(space: Space, train: Ints) -> Floats:
+    """Class, row: the weights of the training rows, which in each class sum to their number."""
+    n_classes, labels = len(space.shares), space.labels[train]
+    members = np.zeros((n_classes, len(space.labels)))
+    members[labels, train] = 1
+    if space.groups is not None:
+        cells = space.groups[train] * n_classes + labels
+        _, cell, sizes = np.unique(cells, return_inverse=True, return_counts=True)
+        weights = 1 / sizes[cell]
+        members[labels, train] = (
+            weights / np.bincount(labels, weights)[labels] * np.bincount(labels)[labels]
+        )
+    return members
 
 
 def _held_out(space: Space, splits: Sequence[Split]) -> HeldOut:

@@ -9,7 +9,7 @@ from fewest.search.score import Subset
 from fewest.selection.space import Space
 
 MOST_PAIRS = 3
-PAIR_WORK = 2e9  # rows x columns²
+MOST_PAIRED = 1200  # columns
 FALSE_ALARM = 0.05
 
 
@@ -21,7 +21,7 @@ def screened(space: Space, most: int, keep: Subset) -> Space:
     return space.columns(np.isin(space.source, [*space.source[best], *keep]))
 
 
-def hidden_pairs(space: Space) -> Subset:
+def hidden_pairs(space: Space) -> list[Subset]:
     """Features that tell little alone, but whose correlation in pairs differs between classes.
 
     A search that adds one feature at a time would pass them by.
@@ -29,14 +29,12 @@ def hidden_pairs(space: Space) -> Subset:
     counts = np.bincount(space.labels)
     classes = np.flatnonzero(counts >= 5)
     if len(classes) < 2:
-        return ()
+        return []
     evidence = _evidence(space)
     weak = np.flatnonzero(evidence < special.chdtri(2 * len(classes) - 2, 1e-4))
-    weak = weak[
-        np.argsort(-evidence[weak], kind="stable")[: int((PAIR_WORK / counts.sum()) ** 0.5)]
-    ]
+    weak = weak[np.argsort(-evidence[weak], kind="stable")[:MOST_PAIRED]]
     if len(weak) < 2:
-        return ()
+        return []
     matrix = space.matrix[:, weak].clip(-2, 2).astype(np.float32)
     squares, sums = np.zeros((2, len(weak), len(weak)), np.float32)
     for label in classes:
@@ -48,13 +46,13 @@ def hidden_pairs(space: Space) -> Subset:
         squares += len(rows) * correlations**2
     spread = squares - sums**2 / int(counts[classes].sum())  # chi-squared, if the classes agree
     threshold = special.chdtri(len(classes) - 1, 2 * FALSE_ALARM / len(weak) ** 2)
-    found: list[int] = []
+    found: list[Subset] = []
     first, second = np.nonzero(spread > threshold)
     for place in np.argsort(-spread[first, second], kind="stable")[:100]:
-        pair = space.source[weak[[first[place], second[place]]]].tolist()
-        if pair[0] != pair[1] and not set(pair) & set(found):
-            found += pair
-    return tuple(found[: 2 * MOST_PAIRS])
+        pair = tuple(space.source[weak[[first[place], second[place]]]].tolist())
+        if pair[0] != pair[1] and not set(pair) & set(sum(found, ())):
+            found.append(pair)
+    return found[:MOST_PAIRS]
 
 
 def _evidence(space: Space) -> Floats:

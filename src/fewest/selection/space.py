@@ -14,7 +14,7 @@ from fewest.data.samples import Samples
 from fewest.validation.splits import fold_of_rows
 
 MOST_INDICATORS = 5  # a nominal feature with more categories is described by their class shares
-SHARE_AXES = 4
+SHARE_AXES, SHARE_FOLDS = 4, 5
 PRIOR_ROWS = 3
 NOISY_ROWS = 4000
 MOST_COPIES = 8
@@ -39,7 +39,8 @@ class Space:
         samples = samples.columns(order)
         encode = _Encoder(samples, seed)
         matrix, labels, n_classes = encode(samples.values), samples.labels, samples.n_classes
-        copies, drift = matrix[None], np.zeros((n_classes, matrix.shape[1]))
+        copies = matrix[None]
+        drift: Floats = np.zeros((n_classes, matrix.shape[1]))
         error = drift + CODE_VARIANCE * encode.coded
         if noise:
             rng = np.random.default_rng(seed)
@@ -98,8 +99,8 @@ class _Encoder:
     def __init__(self, samples: Samples, seed: int) -> None:
         self.warp = Warp.fit(samples)
         many = samples.level_counts > MOST_INDICATORS
-        self.folds = fold_of_rows(samples.labels, samples.groups, 5, seed) if many.any() else None
-        self.tables = {int(i): self._share_table(samples, i) for i in np.flatnonzero(many)}
+        self.folds = fold_of_rows(samples.labels, samples.groups, SHARE_FOLDS, seed)
+        self.tables = {i: self._share_table(samples, i) for i in np.flatnonzero(many).tolist()}
         plain = tuple(
             replace(feature, levels=None) if coded else feature
             for feature, coded in zip(samples.features, many, strict=True)
@@ -124,7 +125,7 @@ class _Encoder:
     def _share_table(self, samples: Samples, feature: int) -> Floats:
         """Fold, category, axis: how a category's class shares differ from the usual, as seen in
         the other folds. Counted in its own fold, every rare category would seem to tell."""
-        counts = np.zeros((5, samples.level_counts[feature] + 1, samples.n_classes))
+        counts = np.zeros((SHARE_FOLDS, samples.level_counts[feature] + 1, samples.n_classes))
         codes = np.nan_to_num(samples.values[:, feature], nan=-1).astype(int)
         np.add.at(counts, (self.folds, codes, samples.labels), 1)
         counts = counts.sum(axis=0) - counts
