@@ -38,7 +38,7 @@ def bands_against_components() -> None:
     samples = indian_pines().samples
     orders = (np.random.default_rng(seed).permutation(samples.n_rows) for seed in SEEDS)
     splits = [Split(*np.split(order, [samples.n_rows * 3 // 10])) for order in orders]
-    comparison = compare_bands(samples, splits, [], seed=0)
+    comparison = compare_bands(samples, splits, [], core_size=10, seed=0)
     for curve in comparison.curves:
         points = zip(curve.sizes, curve.accuracies, strict=True)
         print(curve.title, ", ".join(f"{size}: {accuracy:.1%}" for size, accuracy in points))

@@ -19,7 +19,7 @@ def test_one_telling_band_among_loud_ones_is_found_by_cart_and_not_by_components
     values[:, 1] = labels + rng.normal(0, 0.1, 300)
     samples = table(values, labels)
     paths = [{1: [1], 2: [1, 0], 4: [1, 0, 2, 3]}, {1: [1], 2: [1, 5]}]
-    comparison = compare_bands(samples, stratified_splits(samples, 2, 0), paths, 0)
+    comparison = compare_bands(samples, stratified_splits(samples, 2, 0), paths, 2, 0)
     assert accuracy_by_size(comparison, "cart") == {1: 1.0}
     assert list(accuracy_by_size(comparison, "core")) == [1, 2]
     assert accuracy_by_size(comparison, "pca")[1] < 0.7
@@ -32,8 +32,8 @@ def test_one_telling_band_among_loud_ones_is_found_by_cart_and_not_by_components
 def test_noise_scores_at_chance_since_all_is_learnt_inside_the_splits():
     samples = table(np.random.default_rng(0).normal(size=(120, 150)), np.arange(120) % 2)
     splits = stratified_splits(samples, 3, 0)
-    comparison = compare_bands(samples, splits, [], 0)
+    comparison = compare_bands(samples, splits, [], 2, 0)
     assert comparison.gaussian_core is None
     for curve in comparison.curves:
         assert np.mean(curve.accuracies) == pytest.approx(0.5, abs=0.1)
-    assert compare_bands(samples, splits, [], 0, n_jobs=2) == comparison
+    assert compare_bands(samples, splits, [], 2, 0, n_jobs=2) == comparison

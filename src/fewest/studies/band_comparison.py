@@ -51,7 +51,7 @@ class GaussianAccuracy:
 class BandComparison:
     curves: tuple[BandCurve, ...]
     gaussian_all: GaussianAccuracy
-    gaussian_core: GaussianAccuracy | None  # at the largest size that every split's core has
+    gaussian_core: GaussianAccuracy | None  # at the size nearest the core's that every split has
     # The most rows that a split used:
     n_rows: int  # to choose bands and components, and to train the Gaussians
     n_svm_rows: int
@@ -62,13 +62,14 @@ def compare_bands(
     samples: Samples,
     splits: Sequence[Split],
     core_paths: Sequence[CorePath],
+    core_size: int,
     seed: int,
     n_jobs: int | None = None,
 ) -> BandComparison:
     """`core_paths[i]` gives, by size, the columns chosen on the training rows of `splits[i]`."""
     core_paths = [*core_paths, *[{}] * len(splits)][: len(splits)]
     shared = [size for size in core_paths[0] if size and all(size in path for path in core_paths)]
-    few = max(shared, default=None)
+    few = min(shared, key=lambda size: abs(size - core_size), default=None)
     sizes = sorted({size for size in SIZES if size <= samples.n_features} | {few or 1})
     trials = [_Trial(samples, split, seed) for split in splits]
     scores = on_threads(

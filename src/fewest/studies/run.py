@@ -152,9 +152,9 @@ def _calibration(
 
 
 def _band_task(tested: _Tested, seed: int) -> Task:
-    splits = tested.design.headline.plan.repeats[0]
+    splits, size = tested.design.headline.plan.repeats[0], len(tested.final.core_)
     paths = [{len(s): s for s in fold.sizes.subsets} for fold in tested.folds if fold.sizes]
-    return partial(compare_bands, splits=splits, core_paths=paths, seed=seed)
+    return partial(compare_bands, splits=splits, core_paths=paths, core_size=size, seed=seed)
 
 
 def _scores_on_new_groups(
