@@ -11,9 +11,10 @@ from fewest.classifiers.mlp import MLPClassifier
 from fewest.classifiers.rare_classes import class_shares, thinned
 from fewest.classifiers.registry import classifier_class
 from fewest.classifiers.svm import SVMClassifier
-from fewest.classifiers.training import at_most, hardened, in_blocks
+from fewest.classifiers.training import at_most, in_blocks
 from fewest.data.arrays import Arrays, Floats, nested, unnested
 from fewest.data.estimator import Classifier, seed_from
+from fewest.data.hardening import hardened
 from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 from fewest.trees.forest import ForestClassifier

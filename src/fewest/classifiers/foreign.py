@@ -8,10 +8,11 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from fewest.classifiers.inputs import Inputs
-from fewest.classifiers.training import for_all_classes, hardened
+from fewest.classifiers.training import for_all_classes
 from fewest.data.arrays import Arrays, Floats
 from fewest.data.errors import FewestError
 from fewest.data.estimator import Classifier, seed_from
+from fewest.data.hardening import hardened
 from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 

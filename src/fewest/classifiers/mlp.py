@@ -9,10 +9,8 @@ from fewest.classifiers.mlp_adam import Layers, Schedule, train_adam
 from fewest.classifiers.mlp_weka import train_weka
 from fewest.classifiers.training import (
     at_most,
-    check_positive,
     descend,
     for_all_classes,
-    hardened,
     in_blocks,
     saved_classes,
     softmax,
@@ -22,7 +20,9 @@ from fewest.classifiers.training import (
 from fewest.data.arrays import Arrays, Floats, Ints, nested, unnested
 from fewest.data.errors import unknown
 from fewest.data.estimator import Classifier, seed_from
+from fewest.data.hardening import hardened
 from fewest.data.noise import Noise
+from fewest.data.parameters import check_positive
 from fewest.data.samples import Samples
 
 # Hidden units and penalty, from the smoothest net to the most flexible.

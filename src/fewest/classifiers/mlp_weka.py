@@ -3,9 +3,8 @@
 import numpy as np
 
 from fewest.classifiers.mlp_adam import F32, Layers
-from fewest.compute.kernel import REORDER_SUMS, kernel
+from fewest.compute.kernel import ENTRY, INLINE, REORDER_SUMS, kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import ENTRY, INLINE
 
 RATE = 0.3
 MOMENTUM = 0.2

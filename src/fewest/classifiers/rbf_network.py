@@ -6,18 +6,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fewest.classifiers.inputs import Inputs, check_shapes
-from fewest.classifiers.training import (
-    at_most,
-    check_positive,
-    for_all_classes,
-    hardened,
-    in_blocks,
-    saved_classes,
-    softmax,
-)
+from fewest.classifiers.training import at_most, for_all_classes, in_blocks, saved_classes, softmax
 from fewest.data.arrays import Arrays, Bools, Floats, Ints, nested, unnested
 from fewest.data.estimator import Classifier, seed_from
+from fewest.data.hardening import hardened
 from fewest.data.noise import Noise
+from fewest.data.parameters import check_positive
 from fewest.data.samples import Samples
 
 MOST_ROWS = 20_000

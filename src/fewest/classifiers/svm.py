@@ -9,10 +9,8 @@ from fewest.classifiers.inputs import Inputs, check_shapes
 from fewest.classifiers.svm_machines import Machines, coupled, fit_machines, voted
 from fewest.classifiers.training import (
     at_most,
-    check_positive,
     descend,
     for_all_classes,
-    hardened,
     saved_classes,
     surprise,
     tuning_splits,
@@ -20,7 +18,9 @@ from fewest.classifiers.training import (
 from fewest.data.arrays import Arrays, Floats, nested, unnested
 from fewest.data.errors import unknown
 from fewest.data.estimator import Classifier, seed_from
+from fewest.data.hardening import hardened
 from fewest.data.noise import Noise
+from fewest.data.parameters import check_positive
 from fewest.data.samples import Samples
 
 RBF_COSTS = (1.0, 10.0, 100.0)

@@ -1,15 +1,11 @@
 """What the classifiers share: their rows, a cheap search for settings, and their output."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
 from fewest.data.arrays import Floats, Ints
-from fewest.data.errors import FewestError
-from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 from fewest.validation.splits import Split, sample_by_class, stratified_splits
 
@@ -18,30 +14,10 @@ ENOUGH_TEST_ROWS = 140
 BLOCK_ROWS = 1024
 
 
-def check_positive(estimator: Any, whole: Sequence[str] = (), real: Sequence[str] = ()) -> None:
-    """Refuse a named parameter that is neither None nor a number above zero."""
-    for names, kind, noun in ((whole, Integral, "whole number"), (real, Real, "number")):
-        for name in names:
-            value: Any = getattr(estimator, name)
-            if value is not None and not (isinstance(value, kind) and 0 < float(value) < np.inf):
-                raise FewestError(f"{name} must be a {noun} above 0, not {value!r}.")
-
-
 def at_most(samples: Samples, most_rows: int | None, seed: int) -> Samples:
     if most_rows is None or samples.n_rows <= most_rows:
         return samples
     return samples.rows(sample_by_class(samples.labels, most_rows, seed))
-
-
-def hardened(
-    samples: Samples, noise: Noise | float | None, seed: int, most_copies: int, most_rows: int
-) -> Samples:
-    """Noisy copies, one after another and as many as the limits allow; without noise, the rows."""
-    stated = Noise.of(noise)
-    if stated is None:
-        return samples
-    count = int(np.clip(most_rows // samples.n_rows, 1, most_copies))
-    return stated.copies(samples, count, np.random.default_rng(seed))
 
 
 def tuning_splits(samples: Samples, seed: int, most_rows: int) -> list[Split]:

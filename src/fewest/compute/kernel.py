@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
+import numpy as np
 from numba.core import event
 from platformdirs import user_cache_path
 
@@ -16,6 +17,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Lets sums vectorise. Plain `fastmath=True` would also assume that no value is NaN.
 REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}
+
+# Options for kernels that allocate nothing, and so need count no references.
+ENTRY: dict[str, Any] = {"_nrt": False}  # called from Python
+INNER: dict[str, Any] = {**ENTRY, "no_cpython_wrapper": True}  # called only from kernels
+INLINE: dict[str, Any] = {**INNER, "forceinline": True}
+# Numba optimises a callee anew at each level above it, so a level less shortens the first run.
+MERGED: dict[str, Any] = {**INNER, "inline": "always"}
+
+# In a kernel this makes a plain integer, and keeps a literal from compiling a callee twice.
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 @overload

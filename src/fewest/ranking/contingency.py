@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INNER, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.discretise import Bins, mdl_bins
-from fewest.trees.compiling import ENTRY, INNER
 
 
 class Association(NamedTuple):

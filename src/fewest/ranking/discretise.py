@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INNER, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
-from fewest.trees.compiling import ENTRY, INNER
 
 
 class Bins(NamedTuple):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import ENTRY, INLINE
 
 NEIGHBOURS = 10
 _STEP = 4  # rows, and columns, that the innermost loop takes at once

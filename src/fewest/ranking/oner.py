@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, INNER, kernel
 from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.method import Scores, Settings
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
-from fewest.trees.compiling import ENTRY, INLINE, INNER
 from fewest.validation.splits import fold_of_rows
 from fewest.validation.weka_folds import weka_folds
 

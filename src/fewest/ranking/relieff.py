@@ -5,14 +5,13 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INNER, kernel
 from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.method import Scores, Settings, at_most
 from fewest.ranking.neighbours import metric_for, nearest, points_of
 from fewest.ranking.scaling import unit_scaled
-from fewest.trees.compiling import ENTRY, INNER
 
 _QUICK_ROWS = 4000
 _TASKS = 32  # fixed, so that sums are taken in one order on any number of threads

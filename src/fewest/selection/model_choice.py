@@ -14,10 +14,10 @@ from fewest.classifiers.registry import (
     classifier_title,
     make_classifier,
 )
-from fewest.classifiers.training import hardened
 from fewest.compute.parallel import on_threads
 from fewest.data.errors import FewestError
 from fewest.data.estimator import Classifier
+from fewest.data.hardening import hardened
 from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 from fewest.validation.splits import stratified_splits

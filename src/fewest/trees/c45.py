@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, int64, kernel
+from fewest.compute.room import with_room
 from fewest.data.arrays import Arrays, Bools, Floats, Ints
 from fewest.data.estimator import seed_from
 from fewest.data.noise import Noise
+from fewest.data.parameters import whole, within
 from fewest.data.samples import Samples
 from fewest.trees.c45_growth import Pessimism, grow, make_flow, prune
 from fewest.trees.c45_splits import make_chooser
 from fewest.trees.columns import ranked_columns
-from fewest.trees.compiling import ENTRY, int64, with_room
 from fewest.trees.hardening import training_copies
 from fewest.trees.nodes import (
     LEAF,
@@ -27,7 +28,6 @@ from fewest.trees.nodes import (
     parents_of,
     sum_up,
 )
-from fewest.trees.parameters import whole, within
 from fewest.trees.single import SingleTree, first_largest
 
 

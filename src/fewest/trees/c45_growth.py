@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, INNER, MERGED, int64, kernel
+from fewest.compute.room import OutOfRoom
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.c45_splits import FUZZ, Chooser, WeightedRows, choose_test
 from fewest.trees.columns import Columns
-from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED, OutOfRoom, int64
 from fewest.trees.nodes import LEAF, Records, make_leaf
 
 

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import INLINE, INNER, MERGED, int64, kernel
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import INLINE, INNER, MERGED, int64
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, make_sorter, sort_rows
 
 FUZZ = 1e-6  # J48 takes closer numbers as equal

@@ -7,6 +7,7 @@ import numpy as np
 from fewest.data.arrays import Arrays, Bools, Floats, Ints, nested, unnested
 from fewest.data.estimator import seed_from
 from fewest.data.noise import Noise
+from fewest.data.parameters import one_of, whole, within
 from fewest.data.samples import Samples
 from fewest.trees import storage
 from fewest.trees.cost_complexity import (
@@ -20,7 +21,6 @@ from fewest.trees.growth import NO_LIMIT, Grower, Grown, Rules
 from fewest.trees.hardening import training_copies
 from fewest.trees.impurity import CRITERIA
 from fewest.trees.nodes import LEAF, Records, Tree, cut_back, kernel_ready, nodes_reached, runs
-from fewest.trees.parameters import one_of, whole, within
 from fewest.trees.single import SingleTree
 from fewest.trees.splitter import BEST, Search
 from fewest.trees.surrogates import NO_SURROGATE, SURROGATE, follow_surrogates

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, int64, kernel
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
-from fewest.trees.compiling import ENTRY, INLINE, int64
 
 _CELLS_AT_ONCE = 1 << 17
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import ENTRY
 from fewest.trees.growth import Grown
 from fewest.trees.nodes import LEAF, Records, cap_by_parents, parents_of, sum_up
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import INLINE, int64, kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE, int64
 from fewest.trees.impurity import NodeRows, Tally, purity, start_tally, term
 from fewest.trees.sorting import PLACE, RANK_SHIFT
 

@@ -10,13 +10,13 @@ from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Arrays, Floats, Ints
 from fewest.data.estimator import Classifier, seed_from
 from fewest.data.noise import Noise
+from fewest.data.parameters import one_of, whole, within
 from fewest.data.samples import Samples
 from fewest.trees import storage
 from fewest.trees.growth import NO_LIMIT, Grower, Rules
 from fewest.trees.hardening import training_copies
 from fewest.trees.impurity import CRITERIA
 from fewest.trees.nodes import LEAF, NOWHERE, kernel_ready
-from fewest.trees.parameters import one_of, whole, within
 from fewest.trees.splitter import SPLITTERS, Search
 from fewest.trees.voting import Ballot, Voters, joined, voter_of
 

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, INNER, int64, kernel
+from fewest.compute.room import OutOfRoom, with_room
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.trees.columns import Columns, ranked_columns
-from fewest.trees.compiling import ENTRY, INLINE, INNER, OutOfRoom, int64, with_room
 from fewest.trees.impurity import NodeRows, impurity_table, purity, term
 from fewest.trees.nodes import LEAF, NODE, NOWHERE, Records, Tree, branch_of, make_leaf
 from fewest.trees.splitter import Search, Splitter, choose_test, make_splitter

@@ -1,10 +1,8 @@
-"""Training a tree for measurement error, on noisy copies of its rows."""
+"""How many noisy copies of its rows a tree is trained on."""
 
 from typing import Any
 
-import numpy as np
-
-from fewest.data.noise import Noise
+from fewest.data.hardening import hardened
 from fewest.data.samples import Samples
 
 _ROWS_WANTED = 10_000
@@ -14,9 +12,6 @@ _MOST_COPIES = 20
 
 def training_copies(samples: Samples, noise: Any, seed: int, least: int = 3) -> tuple[Samples, int]:
     """The rows to train on, one copy after another, and the number of copies."""
-    stated = Noise.of(noise)
-    if stated is None:
-        return samples, 1
-    count = int(np.clip(_ROWS_WANTED // samples.n_rows, least, _MOST_COPIES))
-    count = max(1, min(count, _CELLS_ALLOWED // samples.values.size))
-    return stated.copies(samples, count, np.random.default_rng(seed)), count
+    most_rows = min(max(_ROWS_WANTED, least * samples.n_rows), _CELLS_ALLOWED // samples.n_features)
+    training = hardened(samples, noise, seed, _MOST_COPIES, most_rows)
+    return training, training.n_rows // samples.n_rows

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import INLINE, INNER, int64, kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE, INNER, int64
 
 CRITERIA = ("gini", "entropy")
 TERM, SCALE, OFFSET = range(3)

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, int64, kernel
 from fewest.data.arrays import Bools, Floats, Ints
-from fewest.trees.compiling import ENTRY, INLINE, int64
 
 Records: TypeAlias = NDArray[Any]
 

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import INNER, int64, kernel
 from fewest.data.arrays import Ints
-from fewest.trees.compiling import INNER, int64
 
 RANK_SHIFT = 32
 PLACE = (1 << RANK_SHIFT) - 1

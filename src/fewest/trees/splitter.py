@@ -4,11 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import INLINE, INNER, MERGED, int64, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees import cuts, subsets
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import INLINE, INNER, MERGED, int64
 from fewest.trees.impurity import NodeRows, Tally, best_prefix, tabulate
 from fewest.trees.sorting import RANK_SHIFT, Sorter, make_sorter, sort_rows
 

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import INLINE, INNER, int64, kernel
 from fewest.data.arrays import Floats, Ints
-from fewest.trees.compiling import INLINE, INNER, int64
 from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, tabulate, term
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
 

@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, INLINE, INNER, MERGED, int64, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.columns import Columns, midpoint
-from fewest.trees.compiling import ENTRY, INLINE, INNER, MERGED, int64
 from fewest.trees.impurity import NodeRows
 from fewest.trees.nodes import LEAF, NOWHERE, TEST_FIELDS, Records, Tree, branch_of
 from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import kernel
+from fewest.compute.kernel import ENTRY, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Feature
-from fewest.trees.compiling import ENTRY
 from fewest.trees.growth import Grown
 from fewest.trees.nodes import (
     LEAF,
