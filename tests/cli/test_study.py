@@ -18,7 +18,7 @@ def result(folder="flowers-study"):
 def test_a_study_gives_an_answer_and_three_files(fewest):
     ran = fewest("study flowers.csv --target kind")
     assert ran.status == 0
-    assert "tell the 3 classes apart" in ran.out.splitlines()[0]
+    assert "right on new samples (95% interval" in ran.out.splitlines()[0]
     assert "Choosing and testing cores" in ran.err
     assert "\x1b" not in ran.out + ran.err
     written = sorted(path.name for path in Path("flowers-study").iterdir())
@@ -57,6 +57,7 @@ def test_a_study_may_replace_its_own_results_but_no_one_elses(fewest):
         ("study flowers.csv --target kind --train-share 10%", "--split random"),
         ("study flowers.csv --target kind --out flowers.csv", "is a file"),
         ("study flowers.csv --target kind --colour red", "--colour"),
+        ("study flowers.csv --target kind --smooth 4", "odd number"),
         ("rank flowers.csv --target kind --method relief", "Did you mean 'relieff'?"),
         ("predict flowers.csv flowers.csv", "not a model"),
         ("predict absent.fewest flowers.csv", "no model file"),

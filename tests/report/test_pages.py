@@ -91,4 +91,4 @@ def test_a_result_shows_itself_in_a_notebook(browser):
 
     page = browser.new_page()
     page.set_content(flower_study()._repr_html_())
-    assert "classes apart" in page.frame_locator("iframe").locator("h1").inner_text()
+    assert "2 of 5 features get" in page.frame_locator("iframe").locator("h1").inner_text()

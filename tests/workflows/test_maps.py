@@ -121,7 +121,6 @@ def test_bands_are_matched_by_wavelength(tmp_path, model):
         (CUBE, [{}, {"bbl": 0}], {}, "needs band 2"),
         (CUBE / 1e4, (), {}, "other units"),
         (CUBE * np.nan, (), {}, "No pixel"),
-        (CUBE, (), {"smooth": 4}, "odd number"),
         (CUBE, (), {"model": Threshold((Feature("oleic"),), n_source_bands=None)}, "not bands"),
     ],
 )

@@ -11,14 +11,14 @@ from fewest.studies.result import BandsResult, Result
 
 _PAIRS_SHOWN = 10
 _KEYS = {
-    "Chosen": "Chosen: the share of folds that picked it.",
+    "Chosen": "Chosen: the share of folds that picked it (or a stand-in).",
     "Max. error": "Max. error and bias: with all that far off at once, at most a point is lost.",
 }
 
 
 def study_text(result: Result, folder: Path | None = None, notes: bool = True) -> str:
     told = [*result.validation.notes, *(result.map.notes if result.map else ())]
-    core = study_tables.core(result, stand_ins=2)
+    core = study_tables.core(result, stand_ins=1 if result.data.scene else 2)
     written = "report.html, result.json, model.fewest" + (", map.tif" if result.map else "")
     return blocks(
         printable(findings.headline(result)),

@@ -122,7 +122,7 @@ def spectrum_chart(name: str, spectrum: Spectrum, x_label: str, span: tuple[floa
         np.insert(np.asarray(values, float)[order], gaps, np.nan)
         for values in (spectrum.positions, spectrum.mean, spectrum.deviation, spectrum.others)
     )
-    with _canvas(name, 1.35, legend_rows=0, left=0.68, width=3.5) as axes:
+    with _canvas(name, 1.6, legend_rows=0, left=0.68, width=3.5) as axes:
         axes.plot(x, others, color="#8a919b", linewidth=0.9, linestyle=":")
         axes.fill_between(x, mean - spread, mean + spread, color=BLUE, alpha=0.22, linewidth=0)
         axes.plot(x, mean, color=BLUE, linewidth=1.2, marker="." if len(x) <= 12 else "")
@@ -130,7 +130,7 @@ def spectrum_chart(name: str, spectrum: Spectrum, x_label: str, span: tuple[floa
             axes.axvline(position, color=ORANGE, linewidth=1.2, linestyle="--")
         axes.set(xlabel=x_label, ylim=span)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        axes.yaxis.set_major_locator(MaxNLocator(3))
+        axes.yaxis.set_major_locator(MaxNLocator(4))
         return _finished(name, axes, 0)
 
 

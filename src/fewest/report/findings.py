@@ -20,28 +20,29 @@ def feature_word(result: Result) -> str:
 def on_new(result: Result) -> str:
     """What the default protocol's figure holds for."""
     held_out = result.validation.held_out
-    if result.data.scene:
-        return f"on held-out labelled areas ({held_out})"
+    if result.data.scene and result.data.groups:
+        return "on held-out labelled areas" + (
+            "" if held_out != "blocks" else " of the same fields"
+        )
     if held_out == "groups":
-        return f"on new groups (by {result.data.grouping})"
+        return "on new groups"
     return f"on new {held_out}" if held_out == "samples" else f"on held-out {held_out}"
 
 
 def headline(result: Result) -> str:
     scored, validation = result.performance, result.validation
-    where = on_new(result)
+    where, after = on_new(result), ""
     if validation.by_row:
-        split = "the paper's protocol" if result.paper else "a random split"
-        where = f"by {split}"
+        where = "by the paper's protocol" if result.paper else "in a random split"
         if validation.beside:
-            where += f", but {percent(validation.beside.value)} {on_new(result)}"
-    figure = f"{percent(result.accuracy)} right (95% interval {interval(scored.accuracy)}) {where}"
+            after = f", but {percent(validation.beside.value)} {on_new(result)}"
+    if (covered := sum(each.in_headline for each in scored.classes)) < len(scored.classes):
+        where += f", in {covered} of the {len(scored.classes)} classes"
+    figure = f"{percent(result.accuracy)} right {where} (95% interval {interval(scored.accuracy)})"
     if not scored.beats_guessing:
-        return f"No better than guessing: {figure}."
-    size = len(result.core)
-    tell = "tells" if size == 1 else "tell"
+        return f"No better than guessing: {figure}{after}."
     total = counted(result.n_features, feature_word(result))
-    return f"{size} of {total} {tell} the {len(scored.classes)} classes apart: {figure}."
+    return f"{len(result.core)} of {total} {'get' if result.core[1:] else 'gets'} {figure}{after}."
 
 
 def accuracy(result: Result) -> str:

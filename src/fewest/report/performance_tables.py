@@ -10,11 +10,12 @@ def class_scores(
     scored: Performance, scene: bool, units: str | None = None, apart: str = NONE
 ) -> Table:
     """`units` names the groups, if there are any, and `apart` the classes outside the headline."""
+    whole = all(each.in_headline for each in scored.classes)
     rates = ["Producer's accuracy", "User's accuracy"] if scene else ["Recall", "Precision"]
     header = [
         "Class",
         "Pixels" if scene else "Rows",
-        "Areas" if scene else "Groups",
+        "Fields or blocks" if scene else "Groups",
         *rates,
         "Tested",
     ]
@@ -25,7 +26,7 @@ def class_scores(
             f"{each.units:,}" if units else NONE,
             percent(each.recall),
             percent(each.precision),
-            NONE if each.in_headline else apart,
+            apart if not each.in_headline else NONE if whole else f"new {units}",
         ]
         for each in scored.classes
     ]

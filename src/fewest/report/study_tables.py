@@ -16,11 +16,15 @@ from fewest.validation.significance import Comparison
 
 
 def core(result: Result, stand_ins: int = 5) -> Table:
+    def chosen(feature: CoreFeature) -> str:
+        own, either = percent(feature.chosen, 0), percent(feature.chosen_or_stood_in, 0)
+        return own if own == either else f"{own} ({either})"
+
     def row(feature: CoreFeature) -> list[str]:
         limit = feature.tolerance
         return [
             feature.title,
-            NONE if result.paper else percent(feature.chosen, 0),
+            NONE if result.paper else chosen(feature),
             f"±{number(100 * limit.random_share)}% (±{number(limit.random)})" if limit else NONE,
             f"{number(100 * limit.bias_share)}% ({number(limit.bias)})" if limit else NONE,
             number(feature.cost),

@@ -10,7 +10,7 @@ import numpy as np
 from fewest.data.costs import Costs
 from fewest.data.samples import Samples
 from fewest.selection.core import CoreClassifier
-from fewest.studies.folds import Fold
+from fewest.studies.folds import STEPS, Fold
 from fewest.studies.tolerances import Tolerance
 from fewest.validation.metrics import Estimate, Scoring
 
@@ -59,14 +59,15 @@ def summarise_core(
     times = Counter(column for fold in folds for column in fold.core)
     sized = [(fold.rows, fold.sizes) for fold in folds if fold.sizes]
     rows = [tested for tested, _ in sized]
+    usual_length = median_high(len(sizes.subsets) for _, sizes in sized)
 
     def cost(columns: Sequence[int]) -> float | None:
         return costs.total(names[column] for column in columns) if costs else None
 
     def point(step: int) -> SizePoint:
         # A fold whose search stopped sooner stays at its last subset.
-        places = [(sizes, min(step, len(sizes.subsets) - 1)) for _, sizes in sized]
-        subsets = [sizes.subsets[place] for sizes, place in places]
+        places = [(sizes, min(step, len(sizes.subsets))) for _, sizes in sized]
+        subsets = [sizes.subsets[place - 1] for sizes, place in places]
         return SizePoint(
             float(np.mean([len(subset) for subset in subsets])),
             float(np.mean([cost(subset) or 0 for subset in subsets])) if costs else None,
@@ -99,7 +100,7 @@ def summarise_core(
             for s in final.path_
         ],
         inner_all_features=float(final.all_features_accuracy_),
-        held_out_path=[point(s) for s in range(median_high(len(z.subsets) for _, z in sized))],
+        held_out_path=[point(step) for step in STEPS if step <= usual_length],
         held_out_all_features={
             name: scoring.estimate(rows, [sizes.all_features[name] for _, sizes in sized])
             for name in sized[0][1].all_features

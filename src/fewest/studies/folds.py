@@ -17,6 +17,7 @@ from fewest.validation.splits import Split, sample_by_class
 
 MOST_TRAINING_ROWS = 20_000  # for the classifiers that are only compared
 RECOMMENDED = "Recommended"
+STEPS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # tested along the search's path
 REFERENCES = ("gaussian", "forest")  # fitted on all features, to set beside the core
 
 
@@ -46,7 +47,7 @@ class SizeTrials:
     """Which held-out rows are right, with the subsets along the search's path and with all."""
 
     subsets: list[list[int]]
-    right: list[Bools]
+    right: dict[int, Bools]  # by the number of steps taken
     all_features: dict[str, Bools]
 
 
@@ -144,9 +145,10 @@ def _size_trials(
         return classifier.decide(np.take(values, columns, axis=1)) == test.labels
 
     subsets = [[int(column) for column in step.features] for step in fitted.path_]
+    steps = {min(step, len(subsets)) for step in STEPS}
     everything = list(range(train.n_features))
     return SizeTrials(
         subsets,
-        [right("gaussian", subset) for subset in subsets],
+        {step: right("gaussian", subsets[step - 1]) for step in steps},
         {classifier_title(choice): right(choice, everything) for choice in REFERENCES},
     )

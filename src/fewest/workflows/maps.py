@@ -24,7 +24,6 @@ from fewest.studies.map_summary import MapSummary, ScenePreviews
 from fewest.workflows.options import DataOptions
 from fewest.workflows.scene_files import cube_and_truth, described_cube
 
-LARGEST_SMOOTH = 99
 _CHECKED_WINDOWS = 5
 _CHECKED_PIXELS = 2000  # of each window
 
@@ -62,7 +61,6 @@ def write_map(
     progress: Callable[[int, int], None] | None = None,
 ) -> MapSummary:
     """Write a GeoTIFF on the cube's grid. `smooth` is the width of a majority filter's square."""
-    check_smooth(smooth)
     cube, _ = described_cube(cube_path, options, model.n_source_bands)
     bands, notes = match_bands(model.features, cube, model.n_source_bands)
     windows = cube.windows(len(bands))
@@ -80,14 +78,6 @@ def write_map(
     tally = Tally(cube.grid, key)
     write_geotiff(Path(out_path), cube.grid, key, map(tally.count, strips))
     return tally.summary(notes)
-
-
-def check_smooth(smooth: int) -> None:
-    if smooth and not (0 < smooth <= LARGEST_SMOOTH and smooth % 2):
-        raise FewestError(
-            f"--smooth is the width of a square around each pixel: an odd number from 3 to "
-            f"{LARGEST_SMOOTH}, not {smooth}."
-        )
 
 
 def scene_previews(path: Path, options: DataOptions, dataset: Dataset) -> ScenePreviews:

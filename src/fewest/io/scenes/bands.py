@@ -14,7 +14,8 @@ from fewest.data.table_text import as_number
 from fewest.io.scenes.envi import find_header
 from fewest.io.scenes.raster import Raster
 from fewest.io.scenes.wavelengths import in_nanometres
-from fewest.io.tables.files import read_table, read_text
+from fewest.io.tables.files import read_table
+from fewest.io.text import read_text
 
 SAME_WAVELENGTH = 0.5  # nm: the rounding of a header
 _FARTHEST_MATCH = 10.0  # nm

@@ -9,7 +9,8 @@ from fewest.data.errors import FewestError, listed
 from fewest.data.table import Table
 from fewest.data.table_text import in_order
 from fewest.io.scenes.truth import LARGEST_CODE, MapClass
-from fewest.io.tables.files import read_table, read_text
+from fewest.io.tables.files import read_table
+from fewest.io.text import read_text
 
 _UNLABELLED = r"un(label+ed|classified|assigned|defined|known)|background|no[ _]?(data|label|class)"
 _LIST_SUFFIXES = (".csv", ".tsv", ".txt")

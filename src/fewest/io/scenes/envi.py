@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from fewest.data.arrays import Bools, Floats
 from fewest.data.errors import FewestError
 from fewest.io.scenes.wavelengths import in_nanometres
+from fewest.io.text import read_text
 
 _DATA_SUFFIXES = ("", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".sli", ".bin", ".envi")
 _TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
@@ -131,8 +131,7 @@ def require_size(path: Path, expected: int) -> None:
 
 
 def _fields(path: Path) -> dict[str, str]:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = str(from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=1.0).best())
+    text = read_text(path)
     if not text.lstrip().upper().startswith("ENVI"):
         return {}
     text = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith(";"))

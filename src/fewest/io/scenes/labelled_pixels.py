@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
 from fewest.data.arrays import Bools
-from fewest.data.dataset import Dataset, Legend
+from fewest.data.dataset import Dataset
 from fewest.data.errors import FewestError, listed
 from fewest.data.samples import Samples
 from fewest.io.scenes.bands import band_feature, band_ranges
@@ -16,7 +15,7 @@ from fewest.io.scenes.runs import sample_pixels
 from fewest.io.scenes.truth import Truth, counted
 
 _MOST_PIXELS = 50_000
-_MOST_CELLS = 6_000_000
+_MOST_CELLS = 4_000_000
 
 
 def labelled_pixels(cube: Raster, truth: Truth, bands: Sequence[int], seed: int) -> Dataset:
@@ -74,23 +73,14 @@ def without_nodata(dataset: Dataset, nodata: Bools) -> Dataset:
     """Without those pixels, and without any class that then has none."""
     if nodata.all():
         raise FewestError(f"{dataset.source} has no data at any labelled pixel.")
-    assert dataset.legend and dataset.positions is not None and dataset.samples.groups is not None
-    samples = dataset.samples.rows(~nodata)
-    present, notes = samples.class_counts > 0, dataset.notes
+    kept = dataset.rows(~nodata)
     if nodata.any():
-        notes += (f"Left out {counted(nodata.sum(), 'labelled pixel')} with no data.",)
-    if not present.all():
-        notes += (f"No pixel with data is left of: {listed(compress(samples.classes, ~present))}.",)
-    samples = replace(
-        samples,
-        labels=(np.cumsum(present) - 1)[samples.labels],
-        classes=tuple(compress(samples.classes, present)),
-        groups=_in_reading_order(dataset.samples.groups[~nodata]),
-    )
-    codes, colours = dataset.legend.codes, dataset.legend.colours
-    legend = Legend(tuple(compress(codes, present)), tuple(compress(colours, present)))
-    positions = dataset.positions[~nodata]
-    return replace(dataset, samples=samples, notes=notes, positions=positions, legend=legend)
+        kept = kept.noting(f"Left out {counted(nodata.sum(), 'labelled pixel')} with no data.")
+    if lost := [name for name in dataset.samples.classes if name not in kept.samples.classes]:
+        kept = kept.noting(f"No pixel with data is left of: {listed(lost)}.")
+    assert kept.samples.groups is not None
+    samples = replace(kept.samples, groups=_in_reading_order(kept.samples.groups))
+    return replace(kept, samples=samples)
 
 
 def _in_reading_order(groups: np.ndarray) -> np.ndarray:

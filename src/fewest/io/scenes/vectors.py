@@ -62,7 +62,7 @@ def _ogr(path: Path, target: str | None) -> Layer:
         import shapely
     except ImportError:
         raise FewestError(
-            f"Reading {path.name} needs an extra: pip install 'fewest[vector]'. "
+            f"Reading {path.name} needs fewest's vector extra: pip install pyogrio shapely. "
             "Or save the labels as GeoJSON."
         ) from None
     try:
