@@ -21,12 +21,9 @@ def on_new(result: Result) -> str:
     """What the default protocol's figure holds for."""
     held_out = result.validation.held_out
     if result.data.scene and result.data.groups:
-        return "on held-out labelled areas" + (
-            "" if held_out != "blocks" else " of the same fields"
-        )
-    if held_out == "groups":
-        return "on new groups"
-    return f"on new {held_out}" if held_out == "samples" else f"on held-out {held_out}"
+        same = " of the same fields" if held_out == "blocks" else ""
+        return f"on held-out labelled areas{same}"
+    return f"on new {held_out}" if held_out in ("samples", "groups") else f"on held-out {held_out}"
 
 
 def headline(result: Result) -> str:
