@@ -1,0 +1,1 @@
+"""Each step of fewest, timed beside its peers: python -m benchmarks.speed"""
