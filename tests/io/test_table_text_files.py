@@ -63,6 +63,12 @@ SAME = {
     "sep line": "sep=;\n" + EUROPEAN,
     "units": f"{TOP}\n,µm,(g),\n{BODY}",
     "two header rows": "About,Size,Size,About\n" + CLEAN,
+    "dashes for units": f"{TOP}\n,-,-,\n{BODY}",
+    "header merged down": f"site,Size,,class\n,length µm,mass,\n{BODY}",
+    "subtotals": CLEAN.replace("Cuneo\nCittà", "Cuneo\n,-0.75,1234.5,Cuneo Total\nCittà")
+    + ",11.5,12988.5,Val Susa Total\n,10.75,14223,Grand Total\n",
+    "two footnotes": CLEAN + "\n* weighed twice,,,\nn.d. = not detected,,,\n",
+    "a jotting beside it": CLEAN.replace("\n", ",,\n").replace(",Cuneo,,", ",Cuneo,,3.5", 1),
     "repeated header": CLEAN.replace("Cuneo\nCittà", f"Cuneo\n{TOP}\nCittà"),
     "totals and a footnote": CLEAN + "Total,10.75,14223,\n\nWeighed when dry\n",
     "empty rows and columns": "".join(f",{line},,\n,,,,,,\n \n" for line in CLEAN.splitlines()),
@@ -146,11 +152,39 @@ def test_row_names_as_r_writes_them(read, separator):
         ("id,leaf length,w\na,1,2\nthe tall tree by the gate,,\n", [1, np.nan]),
         ("dog,leaf length\nRex,1\nBo,2\nMax,3\n", [1, 2, 3]),
         ("leaf length;x\n1,5;2,5\n", [1.5]),
+        ("leaf length;x\n1.066,5;-0,986\n1.190,1;0,247\n", [1066.5, 1190.1]),
+        ("leaf length\tx\n1\t;\n2\t;\n", [1, 2]),
+        ("Harvest report\n\nleaf length\n1\n2\n3\n4\n", [1, 2, 3, 4]),
+        ("leaf length\n-\n2\n-\n4\n5\n", [np.nan, 2, np.nan, 4, 5]),
+        ("leaf length\tx\n7\t0.5\ta\n2\t1\tb\n4\t2.5\tb\n", [0.5, 1, 2.5]),
+        ("kind,leaf length\nlow,1\nlow average,2\nhigh,3\nlow average,4\n", [1, 2, 3, 4]),
         ("kind,leaf length\nGood,1\nAverage,2\nPoor,3\nAverage,4\n", [1, 2, 3, 4]),
     ],
 )
 def test_small_files_keep_every_row(read, text, values):
     np.testing.assert_array_equal(read(text).numbers("leaf length"), values)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (",Fruit,,Seed\nid,length,mass,length", ["id", "Fruit length", "mass", "Seed length"]),
+        ("id,length,Mass,\n,,fresh,dry", ["id", "length", "Mass fresh", "Mass dry"]),
+        ("Harvest,,,\n,a,b,c", ["column 1", "a", "b", "c"]),
+    ],
+)
+def test_two_rows_of_header_complete_each_other(read, header, names):
+    assert read(header + "\nA,1,2,3\nB,4,5,7\nC,2,8,1\nD,3,1,2\n").names == names
+
+
+def test_means_below_each_class_are_no_samples(read):
+    blocks = (
+        "".join(f"{kind}{i},{i},{kind}\n" for i in range(8)) + f"Mean,3.5,{kind}\nSD,2.4,{kind}\n"
+        for kind in "ab"
+    )
+    table = read("id,x,class\n" + "".join(blocks))
+    assert table.numbers("x").tolist() == [*range(8)] * 2
+    assert table.notes == ("Skipped remarks and totals: rows 10, 11, 20, 21.",)
 
 
 def test_inch_marks_and_line_breaks_in_cells(read):
@@ -167,6 +201,7 @@ def test_inch_marks_and_line_breaks_in_cells(read):
         (" \n,,\n", "is empty"),
         ("a,b\n", "no rows"),
         ("a,b,c\n1,2,x\n1,5,2,y\n3,4,x\n", "row 3 has 4 cells, but the header has 3"),
+        ("a,b\n7,5,x\n2,25,y\n4,1,x\n", "row 2 has 3 cells, but the header has 2"),
         ('a,b\n1,x\n2,"y\n3,z\n4,z\n', "row 3: a quote is opened"),
         ("a b c\n1 2 x\n1 y\n3 4 x\n5 6 y\n", "row 3 has 2 cells"),
         (b"\x89PNG\x81\x8d\xff", "not text"),

@@ -101,6 +101,46 @@ def test_rows_that_agree_by_chance_are_no_groups():
     assert dataset({"a": a, "b": b, "c": c, "y": y}).samples.groups is None
 
 
+@pytest.mark.parametrize("options", [{}, {"group": "v1"}])
+def test_an_id_written_only_in_each_plants_first_row(orchard, options):
+    columns, plant = orchard
+    ids = [f"T{p}" if n == 1 else None for p, n in zip(plant, fruit_numbers(plant), strict=True)]
+    found = dataset(columns | {"v1": ids}, **options)
+    assert same_groups(found.samples.groups, plant) and found.samples.n_features == 8
+
+
+@pytest.mark.parametrize("effect", [0, 0.7])
+def test_days_are_batches_if_their_rows_are_alike(effect):
+    columns, day = plants(np.random.default_rng(1), effect, each=5)
+    found = dataset(columns | {"v1": [f"2024-03-{d + 1:02}" for d in day]})
+    assert found.grouping == ("v1" if effect else None)
+    assert not effect or same_groups(found.samples.groups, day)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ratios_of_rounded_measurements_are_no_blocks(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, 2, 2000)
+    a, b = rng.normal(170, 6, 2000).round(), rng.normal(70 + 5 * y, 6).round()
+    derived = {"c": (b / a**2).round(5), "d": np.sqrt(a * b).round(), "e": (a / b).round(2)}
+    assert dataset({"a": a, "b": b, **derived, "x": rng.normal(y), "y": y}).samples.groups is None
+
+
+def test_markers_that_are_fixed_in_each_class_stay_among_other_allele_counts():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 3, 150)
+    markers = {f"m{i}": rng.binomial(2, 0.4, 150) for i in range(20)}
+    markers |= {"a": 2 * (y == 0), "b": 2 * (y == 1)}
+    assert dataset(markers | {"y": y, "code": y + 1}).samples.names == list(markers)
+
+
+@pytest.mark.parametrize("spread", [30, 300, 1000, 3000, 30_000])
+def test_whole_measurements_with_few_ties_are_no_ids(spread):
+    values = np.random.default_rng(0).normal(0, spread, (50, 200)).round()
+    columns = {f"x{i}": column for i, column in enumerate(values)}
+    assert dataset(columns | {"y": np.arange(200) % 2}).samples.n_features == 50
+
+
 def test_cycling_values_that_part_the_classes_stay():
     x = np.arange(200) % 10
     assert dataset({"x": x, "y": x >= 5}).samples.names == ["x"]
@@ -112,6 +152,9 @@ def test_cycling_values_that_part_the_classes_stay():
         lambda y, rng: {"g": rng.permutation(len(y)) + 1000},
         lambda y, rng: {"g": 1000 * y + fruit_numbers(y)},
         lambda y, rng: {"g": words(np.arange(len(y)))},
+        lambda y, rng: {"g": 10 * np.arange(len(y))},
+        lambda y, rng: {"g": np.sort(rng.permutation(2000)[: len(y)])},
+        lambda y, rng: {"g": 1.7e9 + rng.uniform(50, 70, len(y)).cumsum()},
         lambda y, rng: {"g": 7 - y},
         lambda y, rng: {"g": np.array([44.4, 45.1, 43.9, 40.2])[y]},
         lambda y, rng: {"g": words(y // 2)},

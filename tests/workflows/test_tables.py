@@ -36,6 +36,7 @@ def test_marks_that_could_be_decimal_or_thousands():
     assert numbers("1,234", "0.5") == [1234, 0.5]
     assert numbers("1.234", "0,5") == [1234, 0.5]
     assert numbers("1.234", "2") == [1.234, 2]
+    assert numbers("1.234", "5000") == [1.234, 5000]
     assert numbers("1,234", decimal=",") == numbers("1.234") == [1.234]
     assert numbers("1,234", decimal=".") == numbers("1.234", decimal=",") == [1234]
     for cells in [("1,234", "987"), ("1.234", "987")]:
@@ -48,6 +49,24 @@ def test_marks_that_could_be_decimal_or_thousands():
 def test_one_typo_is_an_error_that_names_the_cell(usual, typo):
     with pytest.raises(FewestError, match=f"row 3: '{typo}' in 'z'"):
         dataset({"z": [*usual[:2], typo, *usual[3:]]})
+
+
+@pytest.mark.parametrize("date", ["2024-05-{}", "{}-May", "May-{:02}"])
+def test_numbers_that_a_spreadsheet_turned_into_dates_are_an_error(date):
+    cells = ["31.5", "14.25", "40", *(date.format(day) for day in range(4, ROWS + 1))]
+    with pytest.raises(FewestError, match=r"row 4: .* in 'z' is not a number"):
+        dataset({"z": cells})
+
+
+def test_a_word_that_makes_counts_nominal_is_named():
+    assert "mostly numbers: z (for 'tr')" in said(dataset({"z": cycled(["1", "2", "3", "tr"])}))
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0"])
+def test_the_index_of_a_shuffled_frame_is_no_feature(tmp_path, name):
+    index = np.random.default_rng(0).permutation(900)[:ROWS]
+    pl.DataFrame({name: index, "x": X, "y": cycled("ab")}).write_csv(tmp_path / "t.csv")
+    assert table_dataset(tmp_path / "t.csv", DataOptions(target="y")).samples.names == ["x"]
 
 
 def test_limits_infinities_and_codes_for_missing():

@@ -176,8 +176,7 @@ class Table:
         return values, notes + self.number_notes([f.name for f in features if not f.nominal])
 
     def rows_named(self, rows: Ints) -> str:
-        plural = "s" if len(rows) > 1 else ""
-        return f"{self.row_word}{plural} {listed(self.row_numbers[rows], most=5)}"
+        return numbered(self.row_word, self.row_numbers[rows])
 
     def _known_codes(self, name: str, levels: Sequence[str]) -> tuple[Floats, list[str]]:
         codes, labels = _distinct_labels(self.column(name))
@@ -215,6 +214,10 @@ class Table:
     @cached_property
     def _numbers(self) -> Numbers:
         return read_numbers([c.cells for c in self.columns], self.decimal, self.missing or ())
+
+
+def numbered(word: str, numbers: Ints) -> str:
+    return f"{word}{'s' * (len(numbers) > 1)} {listed(numbers, most=5)}"
 
 
 def _distinct_labels(column: Column) -> tuple[Ints, list[str]]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewest.data.arrays import Ints
+from fewest.data.arrays import Ints, outermost
 from fewest.data.errors import FewestError, listed
 from fewest.data.table import Categories, Table
 from fewest.data.table_limits import MOST_CLASSES
@@ -30,6 +30,8 @@ def read_classes(table: Table, target: str, nominal: bool) -> Categories:
             f"Column {target!r} has {len(used):,} classes, and the limit is {MOST_CLASSES}. "
             "Is it the right --target?"
         )
+    if counts.max() == 1 and np.mean(found.codes < 0) > 0.5:
+        raise FewestError(f"Column {target!r} names each class once. Fill it in for every row.")
     if counts.max() == 1 and len(used) > 2:
         raise FewestError(f"Column {target!r} differs in every row. Is it the right --target?")
     return found
@@ -37,8 +39,7 @@ def read_classes(table: Table, target: str, nominal: bool) -> Categories:
 
 def no_target(table: Table) -> FewestError:
     """An error that lists the columns with few different cells, those of text first."""
-    half = _SEARCHED_COLUMNS // 2
-    columns = dict.fromkeys([*table.columns[:half], *table.columns[-half:]])
+    columns = [table.columns[i] for i in outermost(range(len(table.columns)), _SEARCHED_COLUMNS)]
     counts = {column: column.cells.drop_nulls().n_unique() for column in columns}
     likely = [c for c in columns if 2 <= counts[c] <= min(50, max(2, table.n_rows / 2))]
     likely.sort(key=lambda c: (as_number(str(c.cells.drop_nulls()[0])) is not None, counts[c]))

@@ -13,12 +13,13 @@ from fewest.data.errors import FewestError, listed
 from fewest.data.samples import Feature, binary_columns
 from fewest.data.table import Column, Table
 from fewest.data.table_numbers import Form
+from fewest.data.table_text import as_number
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m|z|utc|[+-][\d:]+)?"
 _DAYS = (
     r"\d{4}([-/.])\d\d?\2\d\d?|\d\d?([/.])\d\d?\3(\d\d){1,2}|\d\d?-\d\d?-\d{4}"
-    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
+    rf"|\d\d?[-. ]+{_MONTH}([-, ]+\d{{2,4}})?|{_MONTH}( \d\d?,? \d{{4}}|[- ]\d\d)"
 )
 _DATE = re.compile(rf"({_DAYS})([ t]{_TIME})?|{_TIME}", re.IGNORECASE)
 _DECIMAL_AND_MORE = r"^\s*[-+]?\d+[.,]\d+[^\d._-]"  # 12.5 ± 0.3
@@ -56,6 +57,8 @@ def read_features(
             features.append(Feature(name, levels, False, column.band, column.wavelength))
     notes += [f"Left out as {why}: {listed(some)}." for why, some in left_out.items() if some]
     notes += table.number_notes([feature.name for feature in features if not feature.nominal])
+    undeclared = [f for f in features if f.name not in nominal and not table.column(f.name).kind]
+    notes += _mostly_number_notes(undeclared)
     matrix = _side_by_side(columns, len(rows))
     for i in np.flatnonzero(binary_columns(matrix)):
         features[i] = replace(features[i], binary=not features[i].nominal)
@@ -103,6 +106,10 @@ def _holds_numbers(table: Table, name: str) -> bool:
     words, distinct = column.cells.gather(worded).unique(), np.unique(numbers)
     if len(words) > _FEW_CODES and words.str.contains(_DECIMAL_AND_MORE).sum() > len(words) / 2:
         return True
+    if np.count_nonzero((distinct > 0) & (distinct < 1000)) > 1 and _look_like_dates(
+        words.to_list()
+    ):
+        return True  # a spreadsheet took 12.5 for the 12th of May
     whole = (distinct % 1 == 0).all()
     if len(distinct) > _FEW_CODES:
         # Ids such as 309, 311 and 312A: the odd ones recur as the others do, or these count up.
@@ -118,12 +125,27 @@ def _are_dates(column: Column, values: Floats, levels: Sequence[str] | None) -> 
     if column.kind is not None:
         return column.kind == "date"
     if levels is not None:
-        some = levels[:: len(levels) // 200 + 1]
-        return sum(bool(_DATE.fullmatch(level)) for level in some) > 0.8 * len(some)
+        return _look_like_dates(levels)
     if not re.search(r"(?<![a-z])(date|datum|fecha)(?![a-z])", column.name, re.IGNORECASE):
         return False
-    low, high = np.nanmin(values), np.nanmax(values)
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
     return 25_000 < low <= high < 60_000 or 19e6 < low <= high < 21e6  # serial days, or yyyymmdd
+
+
+def _look_like_dates(texts: Sequence[str]) -> bool:
+    some = texts[:: len(texts) // 200 + 1]
+    return sum(bool(_DATE.fullmatch(text)) for text in some) > 0.8 * len(some)
+
+
+def _mostly_number_notes(features: Sequence[Feature]) -> list[str]:
+    found = []
+    for feature in features:
+        levels = feature.levels or ()
+        words = [level for level in levels[: 2 * _FEW_CODES] if as_number(level) is None]
+        if words and 2 * len(words) < len(levels) <= 2 * _FEW_CODES:
+            found.append(f"{feature.name} (for {words[0]!r})")
+    fix = "If such a word means missing, name it in --missing."
+    return [f"Read as categories, though mostly numbers: {listed(found)}. {fix}"] if found else []
 
 
 def _no_data_notes(values: Floats, features: Sequence[Feature]) -> list[str]:
@@ -131,5 +153,5 @@ def _no_data_notes(values: Floats, features: Sequence[Feature]) -> list[str]:
     return [
         f"{code} is read as a number in {listed(names)}. If it means missing, add --missing={code}."
         for code in _NO_DATA_CODES
-        if (names := [features[i].name for i in np.flatnonzero(lowest == code)])
+        if (names := [features[i].name for i in np.flatnonzero(lowest == code).tolist()])
     ]

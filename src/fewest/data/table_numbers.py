@@ -174,7 +174,9 @@ def _plainly_decimal(values: Floats) -> bool:
 def _may_be_thousands(values: Floats, forms: Ints) -> bool:
     """As in a column of 850, 1.020 and 990."""
     pointed, whole = values[forms & Form.OPEN_POINT > 0], values[(forms == 0) & ~np.isnan(values)]
-    return bool(pointed.size and whole.size and np.median(whole) > 5 * np.median(pointed) > 0)
+    if not (pointed.size and whole.size) or whole.min() >= 1000:
+        return False
+    return bool(np.median(whole[whole < 1000]) > 5 * np.median(pointed) > 0)
 
 
 def _without_unit(cells: pl.Series) -> tuple[pl.Series, str] | None:

@@ -15,12 +15,15 @@ MISSING_NUMBERS = frozenset(mark.casefold() for mark in MISSING_LABELS).union(
     ("", ".", "none", "missing", "nd", "n.d", "n/d", "bdl", "<lod", "<loq", "< lod", "< loq")
 )
 
+_MANY_IDS = 1000
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]\d+)?", re.ASCII)
 
 
 def tidy(text: str) -> str:
     """Without stray spaces and invisible characters, and with accents in one form."""
+    if text.isascii() and text.isalnum():
+        return text
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
@@ -79,6 +82,8 @@ def respellings(counts: Mapping[str, int]) -> dict[str, str]:
     >>> respellings({"Cuneo": 40, "cuneo": 30, "hid": 90, "hId": 90})
     {'cuneo': 'Cuneo'}
     """
+    if len(counts) > _MANY_IDS and max(counts.values()) == 1:
+        return {}
     alike = defaultdict(list)
     for label in counts:
         alike[key_of(label)].append(label)

@@ -31,6 +31,8 @@ def exact_copies(values: Floats) -> Partition | None:
 
 def near_copies(values: Floats, classes: Partition, copies: Partition) -> Partition | None:
     """Knots of rows that are nearer to each other than to the rest. `copies` are the exact ones."""
+    from sklearn.neighbors import NearestNeighbors
+
     rows = copies.one_of_each
     if not 30 <= len(rows) <= _MOST_ROWS:
         return None
@@ -38,11 +40,13 @@ def near_copies(values: Floats, classes: Partition, copies: Partition) -> Partit
     points = points[:, [len(np.unique(column[:500])) > 10 for column in points.T]]
     if points.shape[1] < 4:
         return None
+    search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(rows) - 2), algorithm="brute")
+    search.fit(points)
     if len(rows) > _FEW_ROWS:
-        probes = _gaps(_nearest(points, np.arange(0, len(rows), len(rows) // 200))[1])
+        probes = _gaps(search.kneighbors(points[:: len(rows) // 200])[0][:, 1:])
         if np.median(probes.max(axis=1)) < 1.4 and np.mean(probes.max(axis=1) > _WIDE_GAP) < 0.1:
             return None
-    nearest, distances = _nearest(points, np.arange(len(rows)))
+    distances, nearest = search.kneighbors()
     knots = _knots_throughout(nearest, 3 * classes.count) or _tight_knots(nearest, distances)
     enough = knots is not None and knots.count >= 3 * classes.count
     return Partition(knots.codes[copies.codes]) if knots and enough else None
@@ -78,23 +82,9 @@ def _share_of_pairs(groups: Partition) -> float:
     return float(groups.sizes @ (groups.sizes - 1.0)) / (rows * (rows - 1))
 
 
-def _nearest(points: Floats, rows: Ints) -> tuple[Ints, Floats]:
-    """These rows' neighbours, nearest first, and their distances."""
-    count = min(_NEIGHBOURS, len(points) - 1)
-    lengths = (points**2).sum(axis=1)
-    neighbours, distances = [], []
-    for part in np.array_split(rows, len(rows) * len(points) // 2_000_000 + 1):
-        squares = lengths[part, None] + lengths - 2 * points[part] @ points.T
-        squares[np.arange(len(part)), part] = np.inf
-        near = np.argpartition(squares, count - 1, axis=1)[:, :count]
-        squares = np.take_along_axis(squares, near, axis=1)
-        neighbours.append(np.take_along_axis(near, squares.argsort(axis=1), axis=1))
-        distances.append(np.sqrt(np.sort(squares, axis=1).clip(1e-10)))
-    return np.concatenate(neighbours), np.concatenate(distances)
-
-
 def _gaps(distances: Floats) -> Floats:
-    return distances[:, 1:] / distances[:, :-1]
+    apart = distances.clip(1e-5)
+    return apart[:, 1:] / apart[:, :-1]
 
 
 def _joined(nearest: Ints, links: Bools) -> Partition:

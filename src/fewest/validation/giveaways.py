@@ -5,9 +5,9 @@ from operator import and_
 
 import numpy as np
 
-from fewest.data.arrays import Floats, Ints
+from fewest.data.arrays import Bools, Floats, Ints, outermost
 from fewest.data.samples import Feature, Samples
-from fewest.validation.partitions import Partition, are_whole, outermost
+from fewest.validation.partitions import Partition, are_whole
 
 ROW_ID = "ids or free text"
 COUNTER = "counting the rows"
@@ -15,6 +15,7 @@ GROUP_ID = "naming groups of rows"
 RESTATES = "restating the class"
 
 _SPARE_ROWS = 10  # with fewer rows beyond one a value, agreement with the class may be chance
+_EXPECTED_TIES = 8  # a measurement then has none once in 3,000 times
 _PRESENCE = {"yes", "no", "y", "n", "true", "false", "present", "absent", "+", "-"}
 
 
@@ -55,14 +56,18 @@ def _counts(values: Floats, within: Partition) -> bool:
         return False
     order = np.lexsort((values, groups))
     steps = np.diff(values[order])[np.diff(groups[order]) == 0]
-    ones, ties = np.count_nonzero(steps == 1), np.count_nonzero(steps == 0)
-    if within.count == 1 and (np.diff(values) == 1).all():
+    ones, ties = int(np.sum(steps == 1)), int(np.sum(steps == 0))
+    if within.count > 1:
+        return ones >= 10 * (ties + 1) and ones >= 0.7 * len(steps)
+    if (np.diff(values) == 1).all() or ones >= max(10 * (ties + 1), len(steps) / 2):
         return True
-    return ones >= 10 * (ties + 1) and ones >= (0.5 if within.count == 1 else 0.7) * len(steps)
+    # Ids in tens, or with most numbers unused. A measurement ties half as often as it steps by one.
+    stride = np.gcd.reduce(steps.astype(np.int64))
+    return not ties and int(np.sum(steps <= 3 * stride)) / 6 >= _EXPECTED_TIES
 
 
 def _row_ids(samples: Samples) -> list[int]:
-    """Text that differs in most rows, and a first column of whole numbers that only rise."""
+    """Text that differs in most rows, and serial numbers that only rise or only fall."""
     found = []
     for column in np.flatnonzero(samples.level_counts).tolist():
         values = samples.values[:, column]
@@ -70,11 +75,21 @@ def _row_ids(samples: Samples) -> list[int]:
         distinct = len(np.unique(filled))
         if distinct > max(20, 0.6 * len(filled)) or distinct == len(filled) >= 4:
             found.append(column)
-    first = samples.values[:, 0]
-    rises = (first[1:] > first[:-1]).all() and are_whole(first)
-    if samples.n_rows >= 30 and rises and not samples.features[0].nominal:
-        found.append(0)
+    if samples.n_rows >= 30:
+        steady = _only_rise_or_fall(samples.values[:30]) & (samples.level_counts == 0)
+        found += [c for c in np.flatnonzero(steady).tolist() if _are_serials(samples, c)]
     return found
+
+
+def _only_rise_or_fall(values: Floats) -> Bools:
+    return np.asarray((values[1:] > values[:-1]).all(0) | (values[1:] < values[:-1]).all(0))
+
+
+def _are_serials(samples: Samples, column: int) -> bool:
+    """Whole numbers in the first column, or long ones that begin alike, as time stamps do."""
+    values = samples.values[:, column]
+    long = 1e6 < values.min() > 0.9 * values.max()
+    return bool(_only_rise_or_fall(values)) and (long or (column == 0 and are_whole(values)))
 
 
 def _restating(samples: Samples, classes: Partition, settled: set[int]) -> list[int]:
@@ -86,13 +101,22 @@ def _restating(samples: Samples, classes: Partition, settled: set[int]) -> list[
     renamed = [c for c, values in fixed.items() if values.lies_within(classes, 0.005)]
     if descriptors:
         return renamed
-    finer = [c for c in outermost(np.array(coded), 200) if _tells_class(samples, c, classes)]
+    if fixed and _count_scores(samples) - len(fixed) >= max(5, len(fixed), samples.n_features / 3):
+        fixed = {c: p for c, p in fixed.items() if c in renamed or samples.features[c].nominal}
+    finer = [c for c in outermost(coded, 200) if _tells_class(samples, c, classes)]
     if fixed and reduce(and_, fixed.values()).lies_within(classes, 0.005):
         others = [values for c, values in fixed.items() if c not in renamed]
         if others and reduce(and_, others).lies_within(classes, 0.005):
             return [*fixed, *finer]
     pooled = [c for c, values in fixed.items() if not _is_presence(samples.features[c], values)]
     return [*renamed, *finer, *pooled]
+
+
+def _count_scores(samples: Samples) -> int:
+    """The numeric columns with a handful of values, such as allele counts or ratings."""
+    ordered = np.sort(samples.values[:: samples.n_rows // 500 + 1], axis=0)
+    steps = (ordered[1:] > ordered[:-1]).sum(axis=0)
+    return int(np.count_nonzero((steps > 0) & (steps < 5) & (samples.level_counts == 0)))
 
 
 def _steady(samples: Samples, classes: Partition) -> list[int]:

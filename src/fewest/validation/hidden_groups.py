@@ -1,19 +1,19 @@
 """Rows that come from one plant, animal or batch, found in a table that doesn't say so."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from fewest.data.arrays import Floats, Ints
+from fewest.data.arrays import Floats, Ints, outermost
 from fewest.data.errors import listed
 from fewest.data.samples import Samples
 from fewest.validation.duplicate_rows import exact_copies, near_copies
 from fewest.validation.giveaways import RESTATES
 from fewest.validation.id_columns import IdColumn, IdJudge, counts_up
-from fewest.validation.partitions import Partition, are_whole, lone_shares, outermost
+from fewest.validation.partitions import Partition, are_whole, lone_shares
 from fewest.validation.repeated_blocks import Blocks, repeated_blocks
 from fewest.validation.resemblance import Resemblance
 
@@ -31,7 +31,8 @@ class GroupSearch:
 
     samples: Samples
     giveaways: Mapping[int, str]
-    ignored: Collection[int] = field(default_factory=frozenset)
+    ignored: Collection[int]
+    dates: Mapping[str, Floats]  # no features, but a day's samples may be a batch
 
     def id_columns(self, with_crossed: bool) -> list[int]:
         """The columns that name groups and measure nothing. Those that span classes give no answer
@@ -47,6 +48,9 @@ class GroupSearch:
             return HiddenGroups(blocks.groups, "block of rows", f"rows that repeat {names}")
         if best:
             return self._described(best)
+        for name, days in self.dates.items():
+            if self._judge.are_batches(groups := Partition.by(days, missing_apart=True)):
+                return HiddenGroups(groups, name, f"rows with the same {name}")
         if runs := self._resemblance.regular_runs():
             return HiddenGroups(runs, "run of rows", f"runs of {runs.sizes[0]} rows that are alike")
         return self._copies()
@@ -94,15 +98,15 @@ class GroupSearch:
 
     @cached_property
     def _ids(self) -> list[IdColumn]:
-        samples, lone = self.samples, self._lone_shares
-        judge = IdJudge(samples, self._classes, self._resemblance)
-        nominal = samples.level_counts > 0
+        lone, judge, nominal = self._lone_shares, self._judge, self.samples.level_counts > 0
         columns = outermost(np.flatnonzero(nominal & (lone <= 0.7)), 60)
         columns += outermost(np.flatnonzero(~nominal & (lone <= 0.5)), self._most_numeric)
         found = [i for c in sorted(columns) if (i := judge.by_values(c)) and self._stands_out(i)]
         for column, reason in self.giveaways.items():
             if reason != RESTATES:
                 found += judge.by_stems(column)
+        sparse = np.flatnonzero(np.isnan(self.samples.values[1:10]).any(axis=0) & (lone == 1))
+        found += filter(None, map(judge.by_headings, outermost(sparse, 10)))
         if found or self._blocks:
             return found
         return [i for c in columns if not nominal[c] and (i := judge.by_restarts(c))]
@@ -115,7 +119,7 @@ class GroupSearch:
         numeric = self.samples.level_counts[columns] == 0
         if len(columns) < 2:
             return None
-        found = repeated_blocks(self.samples.values[:, columns], numeric, self._classes)
+        found = repeated_blocks(self.samples.columns(columns).values, numeric, self._classes)
         if found is None or len(found.columns) >= self.samples.n_features - len(self.giveaways):
             return None
         return Blocks(found.groups, columns[found.columns])
@@ -158,6 +162,10 @@ class GroupSearch:
     @property
     def _most_numeric(self) -> int:
         return int(np.clip(3_000_000 // self.samples.n_rows, 6, 60))
+
+    @cached_property
+    def _judge(self) -> IdJudge:
+        return IdJudge(self.samples, self._classes, self._resemblance)
 
     @cached_property
     def _resemblance(self) -> Resemblance:

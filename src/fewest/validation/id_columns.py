@@ -72,6 +72,21 @@ class IdJudge:
             return None
         return IdColumn(column, groups, groups.lies_within(self.classes), restarts=True)
 
+    def by_headings(self, column: int) -> IdColumn | None:
+        groups = Partition.below_headings(self.samples.values[:, column])
+        if groups is None or not self.are_batches(groups):
+            return None
+        return IdColumn(column, groups, True)
+
+    def are_batches(self, groups: Partition) -> bool:
+        """Whether the classes are made up of these groups, and the rows of each are alike."""
+        return (
+            self._could_be_groups(groups)
+            and groups.count >= 2 * self.classes.count
+            and groups.lies_within(self.classes)
+            and self.resemblance.within(groups) > 0
+        )
+
     def _could_be_groups(self, groups: Partition) -> bool:
         spare_rows = self.samples.n_rows - groups.count
         return groups.count >= 3 and groups.paired >= 0.3 and spare_rows >= 6

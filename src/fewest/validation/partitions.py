@@ -23,6 +23,14 @@ class Partition:
             codes[missing] += np.arange(missing.sum())
         return Partition(codes)
 
+    @staticmethod
+    def below_headings(values: Floats) -> "Partition | None":
+        """For ids that are written only in each group's first row, as merged cells are saved."""
+        filled = ~np.isnan(values)
+        once = len(np.unique(values[filled])) == filled.sum()
+        headed = filled[0] and 3 <= filled.sum() <= len(values) / 2 and once
+        return Partition(np.cumsum(filled) - 1) if headed else None
+
     def __and__(self, other: "Partition") -> "Partition":
         """Rows stay together only where both keep them so."""
         return Partition.by(self.codes.astype(np.int64) * other.count + other.codes)
@@ -64,7 +72,7 @@ class Partition:
     @property
     def in_runs(self) -> bool:
         """Whether each group's rows follow one another, with few exceptions."""
-        breaks = np.count_nonzero(np.diff(self.codes)) + 1 - self.count
+        breaks = int(np.count_nonzero(np.diff(self.codes))) + 1 - self.count
         return breaks <= 0.2 * min(self.count, len(self.codes) - self.count)
 
     def strays(self, other: "Partition") -> int:
@@ -98,12 +106,6 @@ def lone_shares(values: Floats) -> Floats:
         differs = np.pad(ordered[:, 1:] != ordered[:, :-1], ((0, 0), (1, 1)), constant_values=True)
         shares[start : start + step] = (differs[:, 1:] & differs[:, :-1]).mean(axis=1)
     return shares
-
-
-def outermost(columns: Ints, most: int) -> list[int]:
-    """In a wide table, what describes a sample stands at either end."""
-    kept = columns if len(columns) <= most else np.r_[columns[: most // 2], columns[-most // 2 :]]
-    return kept.tolist()
 
 
 def are_whole(values: Floats) -> bool:

@@ -19,7 +19,8 @@ class Blocks(NamedTuple):
 def repeated_blocks(values: Floats, numeric: Bools, classes: Partition) -> Blocks | None:
     """Split the classes by one column after another, each time by the one whose ties coincide
     best with the groups so far, until the groups look sampled rather than accidental."""
-    search = _Search(np.where(np.isnan(values), np.inf, values), numeric, classes)
+    gaps = np.isnan(values)
+    search = _Search(np.where(gaps, np.inf, values) if gaps.any() else values, numeric, classes)
     found = next(filter(None, map(search.grow, search.seeds())), None)
     if found is None:
         return None
@@ -80,13 +81,15 @@ class _Search:
         ranks = np.array([Partition.by(self.values[one_of_each, c]).codes for c in members])
         unrelated = _unrelated(ranks)
         levels = ranks.max(axis=1)[unrelated] + 1
-        rich = np.count_nonzero(self.numeric[members][unrelated] & (levels >= 4))
+        rich = int(np.count_nonzero(self.numeric[members][unrelated] & (levels >= 4)))
         if np.log(levels).sum() < np.log(2 * self.partition_by(members).count):
             return False  # every combination occurs, as in a factorial experiment
-        few_lone = np.mean(groups.sizes == 1) <= 0.1
+        lone = float(np.mean(groups.sizes == 1))
+        few_lone = lone <= 0.1
         if groups.planned or (groups.in_runs and few_lone):
             return rich >= 2 or len(levels) >= 5
-        return rich >= used + (1 if few_lone else 3)
+        # Rounded lengths that tie by chance take their ratios and products with them.
+        return rich >= used + (1 if few_lone else 3) and (lone <= 0.25 or groups.in_runs)
 
     def _agreement(self, first: Ints, second: Ints) -> Floats:
         return (self.values[first] == self.values[second]).sum(axis=0) / max(len(first), 1)

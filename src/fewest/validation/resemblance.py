@@ -84,4 +84,4 @@ class Resemblance:
 
 def _sums(groups: Partition, values: Floats) -> Floats:
     sums = [np.bincount(groups.codes, column, groups.count) for column in values.T]
-    return np.reshape(sums, (len(sums), groups.count)).T
+    return np.array(sums, float).reshape(len(sums), groups.count).T

@@ -21,15 +21,17 @@ class Screened(NamedTuple):
 
 
 def screen(
-    samples: Samples, clues: Features, include: Collection[str], find_groups: bool
+    samples: Samples, clues: Features, dates: Features, include: Collection[str], find_groups: bool
 ) -> Screened:
     """Find hidden groups, and leave out the columns that give the answer away.
 
-    `clues` are further columns of the same rows, which may reveal groups but are no features.
+    `clues` and `dates` are further columns, which may reveal groups but are no features.
     """
     everything = _with_clues(samples, clues)
     reasons = giveaways(everything)
-    search = GroupSearch(everything, reasons, range(samples.n_features, everything.n_features))
+    days = {feature.name: dates.values[:, i] for i, feature in enumerate(dates.features)}
+    ignored = range(samples.n_features, everything.n_features)
+    search = GroupSearch(everything, reasons, ignored, days)
     found = search.groups() if find_groups else None
     reasons = reasons | dict.fromkeys(search.id_columns(with_crossed=find_groups), GROUP_ID)
     notes = []

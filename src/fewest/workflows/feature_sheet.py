@@ -13,14 +13,16 @@ from fewest.data.noise import Noise
 from fewest.data.samples import Feature
 from fewest.data.table import Table
 from fewest.data.table_text import key_of
+from fewest.io.tables.files import read_table
+from fewest.io.tables.frames import frame_table
 from fewest.studies.settings import Settings
-from fewest.workflows.options import DataOptions
-from fewest.workflows.tables import open_table
+from fewest.workflows.inputs import as_frame, path_of
 
 
 def with_feature_sheet(settings: Settings, sheet: Any, features: Sequence[Feature]) -> Settings:
     """The sheet's errors take the place of the general noise for the features that have one."""
-    table = open_table(sheet, DataOptions())
+    path = path_of(sheet)
+    table = read_table(path, as_typed=True) if path else frame_table(as_frame(sheet))
     if not (table.matches("error") or table.matches("cost")):
         raise FewestError(f"{table.name} needs a column 'error' or 'cost' beside 'feature'.")
     rows = _rows_of_features(table, features)

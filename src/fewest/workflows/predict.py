@@ -24,7 +24,7 @@ from fewest.validation.metrics import Performance
 from fewest.workflows.inputs import as_frame, input_paths
 from fewest.workflows.options import DataOptions, OutputOptions
 from fewest.workflows.scenes import is_scene, scene_truth
-from fewest.workflows.tables import open_table
+from fewest.workflows.tables import group_codes, open_table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +78,7 @@ def predict_table(
     if asked.claimed:
         columns += assessment.claims(_classes(model, table, asked.claimed, notes))
     if asked.group:
-        lots = _lots(table, asked.group)
+        lots = _lots(table, asked.group, notes)
         columns += assessment.lots(lots)
     if asked.truth:
         units = lots if asked.group else _training_groups(model, table, notes)
@@ -161,9 +161,9 @@ def _classes(model: Model, table: Table, column: str, notes: list[str]) -> Ints:
     return np.array([*places.values(), NO_CLASS])[np.nan_to_num(codes[:, 0], nan=-1).astype(int)]
 
 
-def _lots(table: Table, column: str) -> Ints:
+def _lots(table: Table, column: str, notes: list[str]) -> Ints:
     """A row that names no lot is a lot of its own."""
-    codes = table.categories(column).codes
+    codes = group_codes(table, column, notes)
     return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
 
 
@@ -171,7 +171,7 @@ def _training_groups(model: Model, table: Table, notes: list[str]) -> Ints | Non
     if not (model.grouping and table.matches(model.grouping)):
         return None
     notes.append(f"The interval counts the groups in {model.grouping}, as the study did.")
-    return _lots(table, model.grouping)
+    return _lots(table, model.grouping, notes)
 
 
 def _lot_answers(names: list[str | None], lots: Ints, answers: pl.DataFrame) -> list[Lot]:

@@ -55,9 +55,12 @@ def table_dataset(source: Any, options: DataOptions) -> Dataset:
     if group is not None:
         samples = replace(samples, groups=_stated_groups(table, group, rows, notes))
     unused = [name for name in table.names if name in ignored - {target, group}]
+    taken = {target, group, *ignored, *samples.names}
+    dates = [name for name in table.names if name not in taken]  # or empty
     screened = screen(
         samples,
         clues=read_clues(table, unused, rows),
+        dates=read_features(table, dates, dates, rows),
         include={table.find(name) for name in options.include},
         find_groups=options.group is None,
     )
@@ -133,9 +136,18 @@ def _unlabelled_note(table: Table, target: str, rows: Ints) -> str:
     return f"{note} If {mark!r} is a class, list the true marks in --missing." if mark else note
 
 
-def _stated_groups(table: Table, group: str, rows: Ints, notes: list[str]) -> Ints:
+def group_codes(table: Table, group: str, notes: list[str]) -> Ints:
+    """Each row's group, or -1."""
     codes, _, respelt = table.categories(group)
     notes += spelling_notes(group, (), respelt)
+    if runs := Partition.below_headings(np.where(codes < 0, np.nan, codes)):
+        notes.append(f"Each {group} is written once, so it holds for the empty cells below it.")
+        return runs.codes
+    return codes
+
+
+def _stated_groups(table: Table, group: str, rows: Ints, notes: list[str]) -> Ints:
+    codes = group_codes(table, group, notes)
     unknown = rows[codes[rows] < 0]
     if len(unknown) == len(rows):
         raise FewestError(f"Column {group!r} is empty, so it can't be the --group.")

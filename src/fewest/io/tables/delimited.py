@@ -12,7 +12,7 @@ import polars as pl
 from fewest.data.errors import FewestError
 from fewest.data.table_limits import check_shape
 from fewest.data.table_text import as_number
-from fewest.io.tables.header import Rows
+from fewest.io.tables.header import Rows, is_number
 from fewest.io.tables.layout import Grid, grid_cells
 
 _SEPARATORS = "\t;|,"
@@ -45,7 +45,7 @@ def _separator(lines: Sequence[str]) -> str:
         if len(split) < len(rows) / 3:
             return 0.0
         cells = [cell.strip(" ") for row in split for cell in row[:30]]
-        clean = [2 if as_number(c) is not None else not set(c) & set(_SEPARATORS) for c in cells]
+        clean = [2 if _is_one_number(c) else not set(c) & set(_SEPARATORS) for c in cells]
         even = Counter(min(len(row), 30) for row in split).most_common(1)[0][1]
         return even / len(rows) + float(np.mean(clean))
 
@@ -58,15 +58,21 @@ def _separator(lines: Sequence[str]) -> str:
     return " " if merit(" ") and (has_numbers or len(words[0]) > 2) else "\t"
 
 
+def _is_one_number(cell: str) -> bool:
+    return "\t" not in cell and is_number(cell)
+
+
 def _split(text: str, separator: str, name: str) -> Grid:
-    lines = pl.Series([text]).str.split("\n").explode()
+    lines = text.split("\n")
     if '"' in text:
         mark = re.escape(separator) if separator != "\t" else separator
         cell = f'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
-        if not lines.str.contains(f"^{cell}(?:{mark}{cell})*$").all():
+        quoted = pl.Series(lines)
+        if not quoted.str.contains(f"^{cell}(?:{mark}{cell})*$").all():
             return _split_loosely_quoted(text, separator, name)
-        lines = lines.str.replace_all('"[^"]*"', "")
-    widths = lines.str.count_matches(separator, literal=True).to_numpy().astype(np.intp) + 1
+        lines = quoted.str.replace_all('"[^"]*"', "").to_list()
+    widths = np.array([line.count(separator) for line in lines]) + 1
+    del lines
     check_shape(name, len(widths), int(widths.max()))
     names = separator.join(f"c{i}" for i in range(widths.max()))
     cells = pl.read_csv(f"{names}\n{text}".encode(), separator=separator, infer_schema=False)

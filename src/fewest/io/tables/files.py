@@ -27,15 +27,19 @@ def read_table(
     decimal: str | None = None,
     variable: str | None = None,
     labels: Path | None = None,
+    as_typed: bool = False,
 ) -> Table:
-    """Goes by the content where it can: instruments write text files named .xls."""
+    """Goes by the content where it can: instruments write text files named .xls.
+
+    `as_typed` is for a list of settings: 2% in a workbook stays 2%, and no row is a total.
+    """
     try:
         check_bytes(path.name, path.stat().st_size)
         with path.open("rb") as file:
             start = file.read(4)
         if start in _WORKBOOK_STARTS:
-            grid = workbook_grid(path, sheet, decimal, transpose)
-            return table_in(grid, path.name, transpose)
+            grid = workbook_grid(path, sheet, decimal, transpose, percent_signs=as_typed)
+            return table_in(grid, path.name, transpose, totals=not as_typed)
         if start == b"PAR1":
             return _as_stored(parquet_table(path), transpose)
         if path.suffix.lower() == ".mat":
@@ -51,7 +55,7 @@ def read_table(
         raise FewestError(f"Can't read {path}: {error.strerror or error}.") from None
     if is_arff(text):
         return _as_stored(arff_table(text, path.name), transpose)
-    return table_in(delimited_grid(text, path.name), path.name, transpose)
+    return table_in(delimited_grid(text, path.name), path.name, transpose, totals=not as_typed)
 
 
 def _as_stored(table: Table, transpose: bool) -> Table:

@@ -47,7 +47,8 @@ def typed_column(name: str, series: pl.Series) -> Column:
         return Column(name, series)
     if series.dtype in (pl.Categorical, pl.Enum):
         return Column(name, series.cast(pl.String), "category")
-    text = pl.Series([None if cell is None else str(cell) for cell in series.to_list()], dtype=str)
+    cells = [None if cell is None else str(cell) for cell in series.to_list()]
+    text = pl.Series(cells, dtype=pl.String)
     return Column(name, text, "date" if series.dtype.is_temporal() else None)
 
 

@@ -1,11 +1,13 @@
 """Telling the header from the titles, units and samples around it, in a grid's top rows."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from fewest.data.arrays import Bools
 from fewest.data.table_numbers import Form, read_cell
 from fewest.data.table_text import MISSING_NUMBERS, as_number
 
@@ -25,8 +27,11 @@ def numeric_columns(top: Rows) -> list[int]:
     return [i for i, c in enumerate(lower) if sum(map(is_number, c)) > sum(map(is_word, c))]
 
 
-def header_place(top: Rows, numeric: Sequence[int]) -> int:
-    """The row with the most names above the numbers, or else the first that is filled."""
+def header_place(top: Rows, numeric: Sequence[int], above_gap: Bools) -> int:
+    """The row with the most names above the numbers, or else the first that is filled.
+
+    `above_gap` marks the rows that have an empty one below them, as titles often do.
+    """
     lower = top[len(top) // 2 :]
     filled = [sum(map(bool, row)) for row in top]
     width = sum(map(any, zip(*lower, strict=True)))
@@ -40,10 +45,10 @@ def header_place(top: Rows, numeric: Sequence[int]) -> int:
     above = [i for i in range(first) if i in full or any(top[i][c] for c in numeric)]
     above = [i for i in above if filled[i] >= width / 2]
 
-    def merit(i: int) -> tuple[int, int, bool]:
+    def merit(i: int) -> tuple[int, int, bool, bool]:
         named = {top[i][c] for c in numeric if is_word(top[i][c])}
         names = {cell for cell in top[i] if cell.casefold() not in MISSING_NUMBERS}
-        return len(named), len(names), not top[i][0].startswith(("#", "```"))
+        return len(named), len(names), not top[i][0].startswith(("#", "```")), not above_gap[i]
 
     if not above:
         return full[0] if full else 0
@@ -83,10 +88,12 @@ def count_units_rows(below: Rows, numeric: Sequence[int]) -> int:
         row, rest = below[place], below[place + 1 :]
         units = [row[i] for i in numeric if is_word(row[i])]
         labels = [i for i, cell in enumerate(row) if i not in numeric and is_word(cell)]
+        if set(row) - {""} == {"-"}:  # no unit in any column, unless the dash marks gaps too
+            return not any("-" in other for other in rest)
         return (
             bool(units)
             and not any(is_number(row[i]) and row[i] != "1" for i in numeric)
-            and not all(re.search(r"(^| )\d(?!/)", unit) for unit in units)
+            and not all(re.search(r"(^[±~≈+/-]*| )\d(?!/)", unit) for unit in units)
             and not any(row[i] == other[i] for i in labels for other in rest)
         )
 
@@ -94,3 +101,36 @@ def count_units_rows(below: Rows, numeric: Sequence[int]) -> int:
     while count < min(3, len(below) - 1) and holds_units(count):
         count += 1
     return count
+
+
+def joined_names(above: Sequence[str], header: Sequence[str], below: Sequence[str]) -> list[str]:
+    """Where the header has no name or a doubled one, the row above or below it completes it.
+
+    >>> joined_names(["id", "Fruit", "", "Seed"], ["", "length", "mass", "length"], [])
+    ['id', 'Fruit length', 'mass', 'Seed length']
+    >>> joined_names([], ["id", "length", "mass", ""], ["", "mm", "fresh", "dry"])
+    ['id', 'length', 'mass fresh', 'mass dry']
+    """
+    names = list(header)
+    if below:
+        spread = _spread(header, below)
+        names = _completed(spread, spread, below)
+    if sum(map(bool, above)) > 1:  # one cell is a title
+        names = _completed(names, _spread(above, names), names)
+    return names
+
+
+def _spread(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """A cell that was merged over several columns is saved in the first of them."""
+    spread: list[str] = []
+    for cell, under in zip(upper, lower, strict=True):
+        spread.append(spread[-1] if spread and under and not cell else cell)
+    return spread
+
+
+def _completed(names: Sequence[str], upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    counts = Counter(names)
+    return [
+        name if name and counts[name] == 1 else " ".join(dict.fromkeys(parts)).strip()
+        for name, *parts in zip(names, upper, lower, strict=True)
+    ]

@@ -1,32 +1,32 @@
 """Finding the table in a grid of cells: its header, and the rows that are not samples."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from fewest.data.arrays import Bools, Ints
+from fewest.data.arrays import Bools, Ints, outermost
 from fewest.data.errors import FewestError, listed
-from fewest.data.table import Column, Table
+from fewest.data.table import Column, Table, numbered
 from fewest.data.table_limits import check_shape
 from fewest.data.table_text import tidy
 from fewest.io.tables.header import (
     Rows,
     count_units_rows,
     header_place,
-    is_number,
     is_sample,
     is_word,
+    joined_names,
     numeric_columns,
 )
+from fewest.io.tables.summaries import closing_rows, comments, subtotals
 
 _TOP_ROWS = 120
 _JUDGED_COLUMNS = 120
-_TOTAL = re.compile(r"((grand )?total[es]?|sum|summe|gesamt|mean|average|avg|median)\W*", re.I)
-_STATISTIC = re.compile(r"(std?\.? ?(dev)?|s\.?[de]|sem|cv|min|max|n|count)\W*", re.I)
-_REMARK = re.compile(r"# |```|\*|(notes?|source):", re.I)
+_WORD_COLUMNS = 8
+_INDEX_NAMES = ("", "Unnamed: 0", "...1")  # as pandas and R write them
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,60 +50,115 @@ def grid_cells(rows: Rows) -> pl.DataFrame:
     )
 
 
-def table_in(grid: Grid, name: str, transpose: bool) -> Table:
+def table_in(grid: Grid, name: str, transpose: bool, totals: bool = True) -> Table:
+    """Without `totals`, a row named `mean` or `total` is a row like any other."""
     if transpose:
         grid = _transposed(grid, name)
     rows = np.flatnonzero(_filled_rows(grid.cells))
     if not rows.size:
         raise FewestError(f"{name} is empty.")
-    top = _tidy_rows(grid.cells, rows[:_TOP_ROWS], _judged_columns(grid.cells.width))
+    judged = outermost(range(grid.cells.width), _JUDGED_COLUMNS)
+    top = _tidy_rows(grid.cells[:, judged], rows[:_TOP_ROWS])
     numeric = numeric_columns(top)
-    start = header_place(top, numeric)
-    notes = list(grid.notes)
-    word = "column" if transpose else "row"
-
-    def skip(skipped: Ints, what: str) -> None:
-        if skipped.size:
-            numbers = listed(grid.row_numbers[skipped], most=5)
-            notes.append(f"Skipped {what}: {word}{'s' * (skipped.size > 1)} {numbers}.")
-
-    skip(rows[:start], "what is above the header")
-    header_row, body = rows[start], rows[start + 1 :]
-    header = [tidy(cell or "") for cell in grid.cells.row(int(header_row))]
+    start = header_place(top, numeric, np.diff(rows[: _TOP_ROWS + 1], append=0) > 1)
+    body = _Body(grid, name, "column" if transpose else "row", rows, list(grid.notes))
     if is_sample(top[start], top[start + 1 :], numeric):
-        header, body = [f"column {i + 1}" for i in range(len(header))], rows[start:]
-        notes.append("There is no header, so the columns are named 'column 1', 'column 2', ...")
+        body.skip(body.rows < rows[start], "what is above the header")
+        header = [f"column {i + 1}" for i in range(grid.cells.width)]
+        body.notes.append(
+            "There is no header, so the columns are named 'column 1', 'column 2', ..."
+        )
     else:
-        units = count_units_rows(top[start + 1 :], numeric)
-        skip(body[:units], "the units")
-        body = body[units:]
-        repeats = _repeats_of(grid.cells, int(header_row))[body]
-        skip(body[repeats], "the header's repeats")
-        body = body[~repeats]
-    other = _remarks_and_totals(grid, body)
-    skip(body[other], "remarks and totals")
-    body = body[~other]
-    if not body.size:
+        header = body.take_header(start, count_units_rows(top[start + 1 :], numeric))
+    body.skip(comments(grid.cells, body.rows, grid.widths), "comments")
+    if totals:
+        words = [0, *(c for i, c in enumerate(judged) if c and i not in numeric)][:_WORD_COLUMNS]
+        closing = closing_rows(grid.cells, body.rows, grid.widths)
+        body.skip(closing | subtotals(grid.cells[:, words], body.rows), "remarks and totals")
+    if not body.rows.size:
         raise FewestError(f"{name} has a header but no rows of data.")
     if grid.widths is not None:
-        header = _fit_header(grid, grid.widths, header, header_row, body, name, notes)
-    return Table(
-        name,
-        _columns(grid.cells, header, body),
-        grid.row_numbers[body],
-        tuple(notes),
-        row_word=word,
-    )
+        header = body.fit_header(header, grid.widths, int(grid.widths[rows[start]]))
+    columns = body.columns(header)
+    numbers = grid.row_numbers[body.rows]
+    return Table(name, columns, numbers, tuple(body.notes), row_word=body.row_word)
 
 
-def _columns(cells: pl.DataFrame, header: Sequence[str], body: Ints) -> list[Column]:
-    whole = body[-1] - body[0] + 1 == len(body)
-    cells = cells.slice(int(body[0]), len(body)) if whole else cells[body]
-    return [
-        Column(name or f"column {i + 1}", column)
-        for i, (name, column) in enumerate(zip(header, cells, strict=True))
-        if name or column.str.strip_chars().str.len_bytes().sum()
-    ]
+@dataclass(eq=False)
+class _Body:
+    """The rows of a grid that may still be samples, and what was done with the others."""
+
+    grid: Grid
+    name: str
+    row_word: str
+    rows: Ints
+    notes: list[str]
+
+    def skip(self, which: Bools, what: str) -> None:
+        if which.any():
+            self.notes.append(f"Skipped {what}: {self._named(self.rows[which])}.")
+            self.rows = self.rows[~which]
+
+    def take_header(self, start: int, units: int) -> list[str]:
+        cells, row = self.grid.cells, int(self.rows[start])
+        above, header, below = _tidy_rows(
+            cells, np.clip([row - 1, row, row + 1], 0, len(cells) - 1)
+        )
+        names = joined_names(above if row else (), header, below if units else ())
+        if changed := [new for new, old in zip(names, header, strict=True) if new != old]:
+            self.notes.append(f"Named from two rows of the header: {listed(changed, most=4)}.")
+        self.skip(self.rows < row, "what is above the header")
+        self.rows = self.rows[1:]
+        self.skip(np.arange(len(self.rows)) < units, "the units")
+        self.skip(_repeats_of(cells, row)[self.rows], "the header's repeats")
+        return names
+
+    def fit_header(self, header: list[str], widths: Ints, width: int) -> list[str]:
+        """Check that the lines of a text file have as many cells as its header."""
+        cells, rows = self.grid.cells, self.rows
+        if width < cells.width and (beyond := rows[_filled_rows(cells[:, width:])[rows]]).size:
+            if not ((widths[rows] == width + 1).all() and _has_row_names(cells[:, :2][rows])):
+                raise FewestError(
+                    f"{self.name}, {self._named(beyond[:1])} has {widths[beyond[0]]} cells, but "
+                    f"the header has {width}. Put quotes around a cell that holds the separator."
+                )
+            self.notes.append(
+                "The header is one name short, so the first column is read as row names."
+            )
+            return ["", *header[:-1]]
+        if (short := rows[widths[rows] < _named_width(header)]).size:
+            self.notes.append(
+                "Rows with fewer cells than the header are read as missing their last ones: "
+                f"{listed(self.grid.row_numbers[short], most=5)}."
+            )
+        return header
+
+    def columns(self, header: Sequence[str]) -> list[Column]:
+        cells, rows = self.grid.cells, self.rows
+        whole = rows[-1] - rows[0] + 1 == len(rows)
+        cells = cells.slice(int(rows[0]), len(rows)) if whole else cells[rows]
+        columns: list[Column] = []
+        jottings, end = [], _named_width(header)
+        for i, (name, column) in enumerate(zip(header, cells, strict=True)):
+            filled = len(rows) if name else (column.str.strip_chars() != "").sum()
+            if filled and i >= end and filled < len(rows) / 2:
+                jottings.append(i + 1)
+            elif filled:
+                index = not columns and name in _INDEX_NAMES and _is_jumbled_index(column)
+                kind: Any = "category" if index else None
+                columns.append(Column(name or f"column {i + 1}", column, kind))
+        if jottings:
+            self.notes.append(
+                f"Skipped columns with no name and few cells, beside the table: {listed(jottings)}."
+            )
+        return columns
+
+    def _named(self, rows: Ints) -> str:
+        return numbered(self.row_word, self.grid.row_numbers[rows])
+
+
+def _named_width(header: Sequence[str]) -> int:
+    return max((i + 1 for i, name in enumerate(header) if name), default=0)
 
 
 def _transposed(grid: Grid, name: str) -> Grid:
@@ -130,14 +185,8 @@ def _filled_rows(cells: pl.DataFrame) -> Bools:
     return filled
 
 
-def _judged_columns(width: int) -> list[int]:
-    half = _JUDGED_COLUMNS // 2
-    return [i for i in range(width) if i < half or i >= width - half]
-
-
-def _tidy_rows(cells: pl.DataFrame, rows: Ints, columns: list[int] | None = None) -> Rows:
-    part = cells if columns is None else cells[:, columns]
-    return [[tidy(cell or "") for cell in row] for row in part[rows].rows()]
+def _tidy_rows(cells: pl.DataFrame, rows: Ints) -> Rows:
+    return [[tidy(cell or "") for cell in row] for row in cells[rows].rows()]
 
 
 def _repeats_of(cells: pl.DataFrame, row: int) -> Bools:
@@ -151,62 +200,18 @@ def _repeats_of(cells: pl.DataFrame, row: int) -> Bools:
     return same & (same.sum() == fewest)
 
 
-def _remarks_and_totals(grid: Grid, body: Ints) -> Bools:
-    other = np.zeros(len(body), bool)
-    if grid.widths is not None and grid.cells.width > 1:
-        comments = grid.cells[:, 0].str.contains(r"^(# |```)").fill_null(False).to_numpy()
-        other = (comments & (grid.widths < grid.cells.width))[body]
-    for place in range(len(body) - 1, max(0, len(body) - 30), -1):
-        row = [tidy(cell or "") for cell in grid.cells.row(int(body[place]))]
-        column = next((i for i, cell in enumerate(row) if is_word(cell)), None)
-        if column is None or any(map(is_word, row[column + 1 :])):
-            break
-        cells, word = grid.cells[:, column].gather(body), row[column]
-        set_apart = body[place] - body[place - 1] > 1 or is_number(cells[place - 1] or "")
-        set_apart |= grid.widths is not None and grid.widths[body[place]] == 1
-        alone = sum(map(bool, row)) == 1 and (len(row) > 1 or word == "```")
-        remark = alone and ((" " in word and set_apart) or _REMARK.match(word))
-        if (cells == cells[place]).sum() > 1:
-            break
-        if remark or _TOTAL.fullmatch(word):
-            other[place:] = True
-        elif not _STATISTIC.fullmatch(word):  # "Max" is a sample, unless it follows a total
-            break
-    return other
+def _has_row_names(cells: pl.DataFrame) -> bool:
+    """As R writes them, all different. Numbers cut at a decimal comma have digits beside them."""
+    first, second = cells
+    numbers = first.cast(pl.Int64, strict=False)
+    counted = not numbers.null_count() and (
+        numbers.is_sorted() or second.str.contains(r"^\d+$").sum() < len(second) / 2
+    )
+    return first.is_unique().all() and (counted or is_word(first[0] or ""))
 
 
-def _fit_header(
-    grid: Grid,
-    widths: Ints,
-    header: list[str],
-    header_row: int,
-    body: Ints,
-    name: str,
-    notes: list[str],
-) -> list[str]:
-    """Check that the lines of a text file have as many cells as its header."""
-    width = int(widths[header_row])
-    beyond = body[_filled_rows(grid.cells[:, width:])[body]] if width < len(header) else body[:0]
-    first = grid.cells[:, 0].gather(body)
-    if beyond.size and (widths[body] == width + 1).all() and _are_row_names(first):
-        notes.append("The header is one name short, so the first column is read as row names.")
-        return ["", *header[:-1]]
-    if beyond.size:
-        raise FewestError(
-            f"{name}, row {grid.row_numbers[beyond[0]]} has {widths[beyond[0]]} cells, but the "
-            f"header has {width}. Put quotes around a cell that holds the separator."
-        )
-    named = max((i + 1 for i, cell in enumerate(header) if cell), default=0)
-    if (short := body[widths[body] < named]).size:
-        notes.append(
-            "Rows with fewer cells than the header are read as missing their last ones: "
-            f"{listed(grid.row_numbers[short], most=5)}."
-        )
-    return header
-
-
-def _are_row_names(cells: pl.Series) -> bool:
-    """As R writes them: all different, and either words or rising whole numbers."""
+def _is_jumbled_index(cells: pl.Series) -> bool:
+    """Row numbers after a filter or a shuffle. As text, they are left out as ids."""
     numbers = cells.cast(pl.Int64, strict=False)
-    rising = not numbers.null_count() and numbers.is_sorted()
-    return cells.n_unique() == len(cells) and (rising or is_word(cells[0] or ""))
+    distinct = not numbers.null_count() and numbers.is_unique().all()
+    return distinct and not (numbers.diff() == 1).all()

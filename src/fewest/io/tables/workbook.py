@@ -1,5 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
+import re
+import warnings
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -21,8 +23,12 @@ from fewest.data.table_numbers import Form, read_cell
 from fewest.data.table_text import key_of
 from fewest.io.tables.layout import Grid, grid_cells
 
+_PERCENT = re.compile(r"[0#] ?%")  # a quoted sign is only a unit
 
-def workbook_grid(path: Path, sheet: str | None, decimal: str | None, transpose: bool) -> Grid:
+
+def workbook_grid(
+    path: Path, sheet: str | None, decimal: str | None, transpose: bool, percent_signs: bool
+) -> Grid:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -37,6 +43,8 @@ def workbook_grid(path: Path, sheet: str | None, decimal: str | None, transpose:
         raise FewestError(
             f"Can't read {path.name} as a workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
+    if percent_signs and any(isinstance(cell, float) and cell % 1 for row in rows for cell in row):
+        _restore_percent_signs(rows, path, chosen.name)
     # Numbers take the mark of those typed as text, so that one rule reads both.
     typed = {cell for row in rows[1:] for cell in row if isinstance(cell, str) and "," in cell}
     mark = decimal or ("," if any(read_cell(cell)[1] & Form.COMMA for cell in typed) else ".")
@@ -82,6 +90,23 @@ def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet, transpose: b
                 for row in rows[top : top + 1 if transpose else bottom + 1]:
                     span = slice(left, right + 1 if transpose else left + 1)
                     row[span] = [rows[top][left]] * len(row[span])
+
+
+def _restore_percent_signs(rows: list[list[Any]], path: Path, sheet: str) -> None:
+    """A cell typed as 2% holds 0.02, and calamine doesn't give its format."""
+    from openpyxl import load_workbook
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            shown = load_workbook(file, data_only=True)[sheet]
+    except (KeyError, OSError, zipfile.BadZipFile):
+        raise FewestError(
+            f"In {path.name}, 2% can't be told from 0.02. Save it as .xlsx or CSV."
+        ) from None
+    for i, row in enumerate(rows):
+        for j, cell in enumerate(row):
+            if isinstance(cell, float) and _PERCENT.search(shown.cell(i + 1, j + 1).number_format):
+                row[j] = f"{100 * cell:.12g}%"
 
 
 def _text(cell: object, mark: str) -> str:
