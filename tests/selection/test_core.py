@@ -189,3 +189,14 @@ def test_the_better_of_the_named_classifiers_is_recommended():
 def test_bad_options_are_named(options, message):
     with pytest.raises(FewestError, match=message):
         core_of(*shifted([1, 1], n_rows=20), **options)
+
+
+def test_a_budget_finds_the_weak_cheap_features_among_many_strong_dear_ones():
+    X, y = shifted([0.6, *[2] * 700], n_rows=200, n_idle=3)
+    costs = {f"x{i}": 50 if 1 <= i <= 700 else 1 for i in range(704)}
+    assert core_of(X, y, costs=costs, budget=1) == [0]
+
+
+def test_a_tie_between_classes_is_not_counted_as_right():
+    X, y = np.eye(100, 1), np.arange(100) % 2
+    assert CoreClassifier(random_state=0).fit(X, y).path_[0].accuracy <= 0.52

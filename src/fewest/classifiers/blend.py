@@ -19,7 +19,7 @@ from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 from fewest.trees.forest import ForestClassifier
 
-WEIGHTS = {"forest": 2.0, "mlp": 1.2, "svm": 1.2}
+WEIGHTS = {"forest": 2.5, "mlp": 1.2, "svm": 1.2}
 GAUSSIAN_WEIGHT, GAUSSIAN_UNITS = 2.8, 300  # it is halved at this many independent samples
 TAILS = 8.0
 MOST_ROWS = 40_000
@@ -30,7 +30,7 @@ TREES = 50
 UNITS = 64
 EPOCHS = 200
 JITTER = 0.4
-SVM_COPIES = 2000
+SVM_NOISY_ROWS = 2000
 
 
 class BlendClassifier(Classifier):
@@ -138,6 +138,6 @@ def _mlp(copies: Samples, n_rows: int, seed: int) -> Classifier:
 
 
 def _svm(copies: Samples, n_rows: int, seed: int) -> Classifier:
-    some = _first_copies(copies, n_rows, min(4, SVM_COPIES // n_rows))
-    svm = SVMClassifier(C=10 * n_rows / some.n_rows, gamma=1 / some.n_features, random_state=seed)
+    some = _first_copies(copies, n_rows, min(4, SVM_NOISY_ROWS // n_rows))
+    svm = SVMClassifier(C=30 * n_rows / some.n_rows, gamma=0.3 / some.n_features, random_state=seed)
     return svm.fit_samples(some)

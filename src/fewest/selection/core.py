@@ -1,7 +1,6 @@
 """The fewest features that tell the classes apart, and a classifier on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
@@ -106,10 +105,8 @@ class CoreClassifier(Classifier):
 
     def _choose_core(self, space: Space, limits: Limits, seed: int) -> None:
         search = Search(space, limits, seed)
-        # Where no feature varies, any will do.
-        front = search.front() or [
-            (min(range(self.n_features_in_), key=lambda i: limits.cost((i,))),)
-        ]
+        cheapest = min(((i,) for i in range(self.n_features_in_)), key=limits.cost)
+        front = search.front() or [cheapest]  # where no feature varies, any will do
         curve = trace_curve(space, front, limits, seed, self.n_jobs)
         frugal = self.budget is None and (self.max_features is None or self.costs is not None)
         place = curve.choice(self.max_loss, frugal)
@@ -168,7 +165,7 @@ class CoreClassifier(Classifier):
         """The same fitted model, taking just the core's columns in the order of `core_`."""
         narrow = type(self)()
         narrow._describe(tuple(self.features_[i] for i in self.core_), self.class_names_)
-        narrow.classes_, narrow.core_ = copy(self.classes_), np.arange(len(self.core_))
+        narrow.classes_, narrow.core_ = self.classes_, np.arange(len(self.core_))
         narrow.model_, narrow.recommended_ = self.model_, self.recommended_
         return narrow
 

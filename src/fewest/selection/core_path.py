@@ -73,7 +73,7 @@ def trace_curve(
     inner = replace(limits, max_size=max(map(len, front))) if limits.bills is None else limits
 
     def check(split: Split) -> Floats:
-        found = [(), *Search(space.rows(split.train), inner, seed, tested=0).front()]
+        found = [(), *Search(space.rows(split.train), inner, seed, quick=True).front()]
         used = np.isin(space.source, [feature for subset in found for feature in subset])
         judge = GaussianScore(space.columns(used), [split])
         within = ([s for s in found if (limits.cost(s), len(s)) <= price][-1] for price in prices)

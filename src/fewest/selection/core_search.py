@@ -1,6 +1,7 @@
 """The search for the best features at each size or cost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fewest.search.score import Step, Subset, SubsetScore, outside
 from fewest.search.sequential import forward_search
 from fewest.selection.gaussian_score import GaussianScore, repeated_splits
 from fewest.selection.limits import Limits, PricedScore
+from fewest.selection.regrouping import regrouped
 from fewest.selection.screening import hidden_pairs, screened
 from fewest.selection.shortlist import Shortlisted
 from fewest.selection.space import Space
@@ -32,7 +34,7 @@ def choose_features(
 ) -> list[int]:
     """The search alone: the best `count` features that it finds, the most useful first."""
     search = Search(search_space(samples, noise, seed), Limits(max_size=count), seed)
-    return list(search.ranked(search.improved(search.front()[-1])))
+    return list(search.ranked(search.improved([(), *search.front()][-1])))
 
 
 def search_space(samples: Samples, noise: Noise | None, seed: int) -> Space:
@@ -42,12 +44,19 @@ def search_space(samples: Samples, noise: Noise | None, seed: int) -> Space:
 class Search:
     """Subsets of one space's features, judged on its own splits."""
 
-    def __init__(self, space: Space, limits: Limits, seed: int, tested: int = TESTED_ROWS) -> None:
+    def __init__(self, space: Space, limits: Limits, seed: int, quick: bool = False) -> None:
+        """A `quick` search judges on a single round of splits, and on the rows as they are."""
         self.limits, self.seed = limits, seed
+        self.largest = limits.max_size or max(
+            int(np.clip(len(space.labels) // ROWS_FOR_A_FEATURE, *FREE_SIZES)), len(limits.keep)
+        )
+        if limits.budget is not None:
+            space = space.columns(limits.affords(limits.costs_with_each(limits.keep, space.source)))
         self.pairs = [pair for pair in hidden_pairs(space) if not set(pair) & set(limits.keep)]
         space = screened(space, MOST_COLUMNS, sum(self.pairs, limits.keep))
+        space = space if quick else regrouped(space, seed)
         self.candidates = space.features
-        self.score = GaussianScore(space, repeated_splits(space, tested, seed))
+        self.score = GaussianScore(space, repeated_splits(space, 0 if quick else TESTED_ROWS, seed))
 
     def front(self) -> list[Subset]:
         """The best subset found at each size, or each that beats all the cheaper ones."""
@@ -57,21 +66,22 @@ class Search:
         front = steps[:1]
         for step in steps[1:]:
             grown = len(step.subset) > len(front[-1].subset)
-            if grown if limits.bills is None else step.score > front[-1].score + MIN_GAIN / 10:
+            better = step.score > front[-1].score + MIN_GAIN / 10
+            if grown if limits.bills is None else better:
                 front.append(step)
         return [step.subset for step in front]
 
     def _steps(self) -> list[Step]:
         """The steps of several forward searches, which differ in their start or their prices."""
         keep, bills = self.limits.keep, self.limits.bills
-        costs = [cost for i in self.candidates.tolist() if (cost := self.limits.cost((i,)))]
-        priced = bills is not None and bool(costs)
-        slight = RATES[0] / max(costs) if priced else 0.0
+        costs = [] if bills is None else self.limits.costs_with_each((), self.candidates).tolist()
+        costs = [cost for cost in costs if cost]
+        slight = RATES[0] / max(costs) if costs else 0.0
         steps = self._forward(keep, slight)
         pairs = [pair for pair in self.pairs if self._overtakes(pair, steps)]
         for count in range(1, len(pairs) + 1):
             steps += self._forward(sum(pairs[:count], keep), slight)
-        if bills is not None and priced:
+        if bills and costs:
             rates = [rate / float(np.median(costs)) for rate in RATES[1:]]
             routes = [(keep, rate) for rate in rates]
             routes += [((*keep, opener), rates[0]) for opener in self._assay_openers(bills)]
@@ -81,15 +91,13 @@ class Search:
     def _forward(self, start: Subset, rate: float) -> list[Step]:
         """A forward search that pays `rate` of score for each unit of cost."""
         limits = self.limits
-        free_size = np.clip(len(self.score.space.labels) // ROWS_FOR_A_FEATURE, *FREE_SIZES)
-        most = limits.max_size or max(int(free_size), len(limits.keep))
-        if len(start) > most or not limits.affords(limits.cost(start)):
+        if len(start) > self.largest or not limits.affords(limits.cost(start)):
             return []
         found = forward_search(
             Shortlisted(self._priced(rate, limits.budget), self.candidates.max(initial=0) + 1),
             self.candidates,
             start=start,
-            max_size=most,
+            max_size=self.largest,
             patience=None if limits.max_size and limits.bills is None else PATIENCE,
             min_gain=MIN_GAIN,
         )
@@ -114,10 +122,10 @@ class Search:
             assays.setdefault(frozenset(bills[feature]), []).append(feature)
         return [features[0] for features in assays.values() if len(features) > 1][:MOST_ASSAYS]
 
-    def _priced(self, rate: float, most: float | None) -> SubsetScore:
+    def _priced(self, rate: float, budget: float | None) -> SubsetScore:
         if self.limits.bills is None:
             return self.score
-        return PricedScore(self.score, self.limits, rate, most)
+        return PricedScore(self.score, replace(self.limits, budget=budget), rate)
 
     def improved(self, subset: Subset) -> Subset:
         """The best subset that swaps reach, at no greater cost: from this one and, as far as the
@@ -125,7 +133,7 @@ class Search:
         keep, size = self.limits.keep, len(subset)
         free = tuple(outside(keep, subset).tolist())
         others = outside(keep, self.candidates)
-        if not free or len(others) <= len(free):
+        if not free or len(others) <= len(free) or not set(free) <= set(others.tolist()):
             return subset
         score = self._priced(0.0, self.limits.cost(subset))
         swaps, most = int(SWAP_WORK // self.score.work(size)), SWAP_ROUNDS * len(free)
@@ -135,9 +143,8 @@ class Search:
             starts += [
                 tuple(rng.permutation(others)[: len(free)].tolist()) for _ in range(restarts)
             ]
-        return max(
-            (self._swapped(score, start, min(swaps, most)) for start in starts), key=score.of
-        )
+        reached = [self._swapped(score, start, min(swaps, most)) for start in starts]
+        return max(reached, key=score.of)
 
     def _swapped(self, score: SubsetScore, free: Subset, most_swaps: int) -> Subset:
         """Replace each member in turn by the best feature for its place, until none changes."""

@@ -47,7 +47,9 @@ class _Room(NamedTuple):
     white: Floats  # subset's column, row
     spans: Floats  # row: 1 + distance² / 32
     residuals: Floats  # row
-    densities: Floats  # (the true class's, the sum, the greatest), candidate, row
+    true: Floats  # candidate, row: the density of the row's own class
+    total: Floats  # the sum over the classes
+    top: Floats  # the greatest
 
 
 def judge_candidates(models: ClassModels, held: HeldOut) -> tuple[Floats, Floats]:
@@ -65,7 +67,7 @@ def judge_candidates(models: ClassModels, held: HeldOut) -> tuple[Floats, Floats
         np.empty((size, rows), F32),
         np.empty(rows, F32),
         np.empty(rows, F32),
-        np.zeros((3, width - size, rows), F32),
+        *np.zeros((3, width - size, rows), F32),
     )
     losses, hits = np.zeros((2, width - size))
     _judge(models, held, room, losses, hits)
@@ -98,10 +100,8 @@ def _factorise(models: ClassModels, split: int, label: int, room: _Room) -> None
         deviation = np.sqrt(max(variances[a], LEAST_VARIANCE))
         room.log_volumes[label] += np.log(deviation)
         row, left = slopes[a, a + 1 :], variances[a + 1 :]
-        own, pooled = (
-            models.products[a, split, label, a + 1 :],
-            models.products[a, split, -1, a + 1 :],
-        )
+        own = models.products[a, split, label, a + 1 :]
+        pooled = models.products[a, split, -1, a + 1 :]
         for j in range(len(row)):
             row[j] = own[j] + pooling * (pooled[j] - own[j])
         for b in range(a):
@@ -132,12 +132,8 @@ def _add_class(
                 room.white[j, i] = z
                 spans[i] += z * z * F32(1 / 32)
             continue
-        peak, place = F32(height) * sharpness, j - size
-        true, total, top = (
-            room.densities[0, place],
-            room.densities[1, place],
-            room.densities[2, place],
-        )
+        peak = F32(height) * sharpness
+        true, total, top = room.true[j - size], room.total[j - size], room.top[j - size]
         for i in range(len(labels)):
             z = residuals[i] * sharpness
             density = F32(1) / min(spans[i] + z * z * F32(1 / 32), F32(32))  # no subnormals
@@ -171,7 +167,7 @@ def _regress(values: Floats, mean: np.float32, slopes: Floats, white: Floats, ou
 def _tally(weights: Floats, room: _Room, losses: Floats, hits: Floats) -> None:
     """Add one split's rows to the sums, and clear the densities for the next."""
     for j in range(len(losses)):
-        true, total, top = room.densities[0, j], room.densities[1, j], room.densities[2, j]
+        true, total, top = room.true[j], room.total[j], room.top[j]
         loss, hit = F32(0), F32(0)
         for i in range(len(weights)):
             chance = true[i] / total[i]

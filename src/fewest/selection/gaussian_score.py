@@ -47,7 +47,8 @@ class GaussianScore(SubsetScore):
         self._held = _held_out(space, splits)
         members = np.array([_memberships(space, train) for train, _ in splits])
         self._members, self._counts = members.reshape(-1, members.shape[2]), members.sum(axis=2)
-        self._priors = (self._counts > 0) * space.shares
+        tie_breaks = 1 - 1e-6 * np.arange(len(space.shares))  # or a tie would count as a hit
+        self._priors = (self._counts > 0) * space.shares * tie_breaks
         self._means = self._sums(self._members, space.matrix)
         self._means /= np.maximum(self._counts, 1)[..., None]
         self._freedom = np.maximum(self._counts - 1, 0)

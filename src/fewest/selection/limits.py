@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import fsum
+from typing import Any
 
 import numpy as np
 
@@ -25,24 +26,32 @@ class Limits:
             return float(len(subset))
         return fsum({item: p for i in subset for item, p in self.bills[i].items()}.values())
 
-    def affords(self, cost: float) -> bool:
-        return self.budget is None or cost <= self.budget * ROUNDING
+    def costs_with_each(self, subset: Subset, candidates: Ints) -> Floats:
+        """The cost of the subset plus each candidate."""
+        assert self.bills is not None
+        paid = {item for feature in subset for item in self.bills[feature]}
+        unpaid = (self.bills[feature].items() for feature in candidates.tolist())
+        extra = [sum(price for item, price in bill if item not in paid) for bill in unpaid]
+        return self.cost(subset) + np.array(extra, float)
+
+    def affords(self, cost: Any) -> Any:
+        """For a cost, or an array of them."""
+        return cost <= (np.inf if self.budget is None else self.budget * ROUNDING)
 
 
 class PricedScore(SubsetScore):
-    """A score less `rate` for each unit of cost. Subsets that cost over `most` are ruled out."""
+    """A score less `rate` for each unit of cost. Subsets over the budget are ruled out."""
 
-    def __init__(self, score: SubsetScore, limits: Limits, rate: float, most: float | None) -> None:
+    def __init__(self, score: SubsetScore, limits: Limits, rate: float) -> None:
         self.score, self.limits, self.rate = score, limits, rate
-        self.most = np.inf if most is None else most * ROUNDING
 
     def of(self, subset: Subset) -> float:
         cost = self.limits.cost(subset)
-        return self.score.of(subset) - self.rate * cost if cost <= self.most else -np.inf
+        return self.score.of(subset) - self.rate * cost if self.limits.affords(cost) else -np.inf
 
     def with_each(self, subset: Subset, candidates: Ints) -> Floats:
-        costs = np.array([self.limits.cost((*subset, i)) for i in candidates.tolist()])
-        scores, allowed = np.full(len(candidates), -np.inf), costs <= self.most
+        costs = self.limits.costs_with_each(subset, candidates)
+        scores, allowed = np.full(len(candidates), -np.inf), self.limits.affords(costs)
         if allowed.any():
             scores[allowed] = self.score.with_each(subset, candidates[allowed])
         return scores - self.rate * costs

@@ -31,6 +31,8 @@ class Shortlisted(SubsetScore):
             tried[len(subset) % TURNS :: TURNS] = True
         scores = np.full(len(candidates), -np.inf)
         scores[tried] = self.score.with_each(subset, candidates[tried])
+        if scores.max() == -np.inf and not tried.all():  # all that were tried are ruled out
+            scores = self.score.with_each(subset, candidates)
         self._gains[candidates[tried]] = scores[tried] - self._latest
         self._latest = scores.max()
         return scores
