@@ -91,6 +91,17 @@ def test_workbook_with_merged_cells_and_numbers_typed_as_text(workbook, sheet):
     assert ("'Notes'" in table.notes[0]) == (sheet is None)
 
 
+def test_a_cover_sheet_gives_way_to_a_table_of_one_row(tmp_path):
+    book = openpyxl.Workbook()
+    for line in ("Report", "Exported by Ann", "Page 1"):
+        book.active.append([line])
+    data = book.create_sheet()
+    data.append(["x", "z"])
+    data.append([1.5, 2])
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").numbers("x").tolist() == [1.5]
+
+
 def test_unknown_sheet(workbook):
     with pytest.raises(FewestError, match="Did you mean 'Fruit data'"):
         read_table(workbook, sheet="Fruit dta")

@@ -31,8 +31,6 @@ def exact_copies(values: Floats) -> Partition | None:
 
 def near_copies(values: Floats, classes: Partition, copies: Partition) -> Partition | None:
     """Knots of rows that are nearer to each other than to the rest. `copies` are the exact ones."""
-    from sklearn.neighbors import NearestNeighbors
-
     rows = copies.one_of_each
     if not 30 <= len(rows) <= _MOST_ROWS:
         return None
@@ -40,6 +38,8 @@ def near_copies(values: Floats, classes: Partition, copies: Partition) -> Partit
     points = points[:, [len(np.unique(column[:500])) > 10 for column in points.T]]
     if points.shape[1] < 4:
         return None
+    from sklearn.neighbors import NearestNeighbors
+
     search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(rows) - 2), algorithm="brute")
     search.fit(points)
     if len(rows) > _FEW_ROWS:

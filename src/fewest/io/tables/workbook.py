@@ -68,8 +68,9 @@ def _choose_sheet(
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ] or [_load(book, book.sheet_names[0])]
-    largest = max(sheet.height * sheet.width for sheet in sheets)
-    chosen = next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 2)
+    tables = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1] or sheets
+    largest = max(sheet.height * sheet.width for sheet in tables)
+    chosen = next(sheet for sheet in tables if sheet.height * sheet.width >= largest / 2)
     others = [repr(sheet.name) for sheet in sheets if sheet.height and sheet is not chosen]
     note = f"Read the sheet {chosen.name!r}, not {listed(others)}; --sheet picks another."
     return chosen, (note,) if others else ()
