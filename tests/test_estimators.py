@@ -87,3 +87,9 @@ def test_odd_tables_give_probabilities(kind, rows, columns, classes):
     X = rng.normal(size=(rows, len(columns))) * [scales[column] for column in columns]
     probabilities = seeded(kind).fit(X, np.arange(rows) % classes).predict_proba(X)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
+
+
+def test_a_word_among_numbers_is_refused_and_not_made_a_category():
+    X = pd.DataFrame({"length": [*map(str, np.linspace(1, 2, 29)), "n.d."]})
+    with pytest.raises(fewest.FewestError, match=r"'length' holds numbers, but also 'n\.d\.'"):
+        fewest.C45Classifier().fit(X, np.arange(30) % 2)

@@ -84,3 +84,26 @@ def test_the_inputs_cells_are_kept_as_text_and_lose_no_column(predict):
     header, row = Path("out.csv").read_text().splitlines()
     assert header.startswith("id,predicted_input,length,width,predicted,")
     assert row.startswith("007,'=1+1,10,20,alba,")
+
+
+def test_earlier_predictions_are_replaced_unless_the_user_has_added_to_them(predict):
+    _, answers = predict(NEW, "--claimed kind --group soil")
+    assert predict(NEW)[0].status == 0
+    answers.with_columns(notes=pl.lit("checked")).write_csv("out.csv")
+    assert "did not write it as it stands" in predict(NEW)[0].err
+
+
+def test_truth_says_how_many_rows_it_scored_and_finds_their_groups(predict):
+    plants = pl.concat([NEW.head(30).with_row_index("plant")] * 5).sort("plant")
+    plants = plants.with_columns(
+        pl.format("p{}_{}", "plant", pl.int_range(150) % 5).alias("plant"),
+        pl.col("kind").replace("rubra", "viridis"),
+    )
+    ran, _ = predict(plants, "--truth kind")
+    assert "on 100 of the 150 rows" in ran.out
+    assert "Not scored, as unknown to the model: viridis." in ran.err
+    assert "The interval counts groups" in ran.err
+
+
+def test_a_column_that_holds_no_class_is_no_claim(predict):
+    assert "holds none of the model's classes" in predict(NEW, "--claimed soil")[0].err

@@ -57,6 +57,7 @@ def test_a_study_may_replace_its_own_results_but_no_one_elses(fewest):
         ("study flowers.csv --target kind --train-share 10%", "--split random"),
         ("study flowers.csv --target kind --out flowers.csv", "is a file"),
         ("study flowers.csv --target kind --colour red", "--colour"),
+        ("study flowers.csv --target kind --ignore soil --miscoded 5%", "No feature can have"),
         ("study flowers.csv --target kind --smooth 4", "odd number"),
         ("rank flowers.csv --target kind --method relief", "Did you mean 'relieff'?"),
         ("predict flowers.csv flowers.csv", "not a model"),
@@ -84,8 +85,7 @@ def test_the_feature_sheet_gives_errors_costs_and_assays(fewest):
     assert fewest(line).status == 0
     found = result()
     assert (set(found["core"]), found["selection"]["cost"]) == ({"length", "width"}, 10)
-    described = "±2.5% random error, ±0.4 units of random error, 5% of categories miscoded"
-    assert found["robustness"]["noise"] == described
+    assert found["robustness"]["noise"] == "±2.5% random error, ±0.4 units of random error"
     assert [c["hardened"] for c in found["robustness"]["contenders"]] == [False, True]
 
 

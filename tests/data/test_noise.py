@@ -56,3 +56,9 @@ def test_missing_values_stay_missing():
 def test_a_share_out_of_range_is_refused(wrong):
     with pytest.raises(FewestError, match=r"0\.05 is 5%"):
         Noise(wrong)
+
+
+def test_a_description_names_the_features_taken_as_exact():
+    noise = Noise({"a": 0.2, "elsewhere": 0.5})
+    assert noise.describe(FEATURES[:2]) == "±20% random error (none on b)"
+    assert noise.describe(FEATURES[1:]) == "no error"

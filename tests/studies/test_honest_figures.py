@@ -49,7 +49,29 @@ def test_tolerances_hold_together_on_fresh_samples(signs):
     )
     clean, noisy = (found.model.score(data, "kind").accuracy.value for data in (fresh, off))
     assert clean - noisy <= 0.01
-    assert all(f.tolerance.random > 0.1 for f in found.selection.features)
+    assert all(f.tolerance.random > 0.02 for f in found.selection.features)
+
+
+def test_tolerances_hold_for_a_bias_along_the_direction_that_tells_the_classes_apart():
+    rng = np.random.default_rng(0)
+    direction = rng.choice([-1, 1], 12)
+
+    def drawn(rows):
+        y = np.arange(rows) % 2 == 1
+        return 50 + 0.6 * y[:, None] * direction + rng.normal(size=(rows, 12)), y
+
+    found = fewest.study(*drawn(1200), keep=[f"x{i}" for i in range(12)], classifiers="gaussian")
+    limits = {f.name: f.tolerance for f in found.selection.features}
+    bias, random = np.array([(limits[f"x{i}"].bias, limits[f"x{i}"].random) for i in range(12)]).T
+    X, y = drawn(60_000)
+    for sign in (1, -1):
+        off = X + sign * direction * bias + random * rng.uniform(-1, 1, X.shape)
+        assert np.mean(found.model.predict(X) == y) - np.mean(found.model.predict(off) == y) <= 0.01
+
+
+def test_a_row_with_no_core_value_gets_no_class():
+    answers = flower_study().model.predict({"length": [14, None], "width": [20, None]})
+    assert answers.tolist() == ["nigra", None]
 
 
 def test_unstated_noise_changes_no_choice_and_curves_join_the_clean_figure():
@@ -94,9 +116,9 @@ def test_true_claims_measured_with_the_stated_error_are_not_over_refused():
 
 def test_a_study_of_arrays_predicts_arrays_in_the_labels_own_type():
     X, y = flowers().select("junk", "length", "width").to_numpy(), np.arange(90) % 3 * 10
-    found = fewest.study(X, y, group=np.arange(90) // 6, classifiers="gaussian")
+    found = fewest.study(X, y, group=np.arange(90) // 6, max_features=2)
     assert (set(found.core), found.n_groups) == ({"x1", "x2"}, 15)
-    assert np.mean(found.model.predict(X) == y) > 0.9
+    assert np.mean(found.model.predict(X) == y) == found.model.score(X, y).accuracy.value > 0.9
     assert found.lots[-1].accuracy.value >= found.lots[0].accuracy.value
 
 
@@ -115,6 +137,7 @@ def test_the_papers_protocol_gives_its_tables_beside_the_default_figure():
     )
     assert found.paper.scores["MLP"].core == pytest.approx(found.accuracy)
     assert found.paper.scores["Random forest"].core > 0.97 > 0.9 > found.validation.beside.value
+    assert found.validation.paper_model.value < 0.9
     assert "Paired t-tests" in found.to_html()
 
 

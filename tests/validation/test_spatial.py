@@ -58,7 +58,10 @@ def test_with_no_second_field_the_headline_is_for_blocks():
 
 def test_a_few_stray_pixels_are_too_little_to_hold_the_main_field_out():
     samples, positions = scene((0, 9, 9), (0, 2, 2), (0, 2, 2), (1, 30, 30), (1, 10, 10))
-    assert spatial_plan(samples, positions, seed=0).headline.tolist() == [False, True]
+    assert spatial_plan(samples, positions, seed=0).held_out == "blocks"
+    more = (1, 30, 30), (1, 10, 10), (2, 9, 9), (2, 9, 9)
+    samples, positions = scene((0, 9, 9), (0, 2, 2), (0, 2, 2), *more)
+    assert spatial_plan(samples, positions, seed=0).headline.tolist() == [False, True, True]
 
 
 def test_labels_too_small_to_split_are_refused():

@@ -43,6 +43,11 @@ def test_a_class_with_one_group_is_named_and_left_out_of_the_headline():
     assert "not testable on new groups: 1." in plan.notes[0]
 
 
+def test_a_headline_never_covers_one_class_alone():
+    plan = table_plan(grouped([6, 1]), 0)
+    assert (plan.headline.all(), plan.held_out) == (True, "rows of the same groups")
+
+
 def test_a_random_split_trains_on_its_share_of_each_class():
     samples = samples_of(np.zeros((1020, 1)), np.repeat([0, 1, 2], [800, 200, 20]))
     for train, test in random_plan(samples, 0.1, 3, 0).splits:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Group, Parameter, Token
 
 from fewest.classifiers.registry import CLASSIFIERS
-from fewest.data.errors import FewestError
+from fewest.data.errors import check_seed_and_jobs
 
 COLUMNS = Group("What to tell apart", sort_key=1)
 CORE = Group("The core", sort_key=2)
@@ -156,10 +156,7 @@ class Running:
     """Print no progress and no notes, only the answer."""
 
     def __post_init__(self) -> None:
-        if self.jobs == 0:
-            raise FewestError("--jobs must be 1 or more.")
-        if not 0 <= self.seed < 2**31:
-            raise FewestError("--seed must be from 0 to 2147483647.")
+        check_seed_and_jobs(self.seed, self.jobs)
 
     @property
     def threads(self) -> int:

@@ -28,3 +28,10 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> FewestError:
     choices = listed(by_folded.values(), most=12)
     hint = f"Did you mean {by_folded[near[0]]!r}?" if near else f"Choose from: {choices}."
     return FewestError(f"There is no {kind} {name!r}. {hint}")
+
+
+def check_seed_and_jobs(seed: int, jobs: int | None) -> None:
+    if not 0 <= seed < 2**31:
+        raise FewestError("--seed must be from 0 to 2147483647.")
+    if jobs == 0:
+        raise FewestError("--jobs must be 1 or more, or -1 for all cores.")

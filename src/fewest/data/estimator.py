@@ -34,6 +34,12 @@ def seed_from(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
+def _group_codes(groups: NDArray[Any]) -> Ints:
+    """Rows whose group is missing form one group."""
+    sortable = groups.astype(str) if groups.dtype == object else groups
+    return np.unique(sortable, return_inverse=True)[1]
+
+
 class Estimator(BaseEstimator, metaclass=ABCMeta):
     """Learns from labelled rows of NumPy, pandas or Polars input."""
 
@@ -71,7 +77,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         check_classification_targets(y)
         check_consistent_length(values, y, groups)
         classes, labels = np.unique(y, return_inverse=True)
-        codes = None if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
+        codes = None if groups is None else _group_codes(column_or_1d(groups))
         return Samples(values, features, labels, tuple(map(str, classes)), codes), classes
 
     def __sklearn_tags__(self) -> Tags:

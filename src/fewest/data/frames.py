@@ -1,5 +1,6 @@
 """Arrays and data frames, as an estimator receives them, to features and float values."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from sklearn.utils.validation import check_array
 from fewest.data.arrays import Floats
 from fewest.data.errors import FewestError
 from fewest.data.samples import Feature, binary_columns
+
+_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 
 
 def describe(X: Any) -> tuple[Floats, tuple[Feature, ...]]:
@@ -87,8 +90,20 @@ def _levels(column: Any) -> tuple[str, ...] | None:
         try:
             np.array(cells, dtype=float)
         except ValueError:
+            _refuse_stray_words(cells, getattr(column, "name", "of the array"))
             categorical = True
     return tuple(sorted({_category(cell) for cell in cells})) or None if categorical else None
+
+
+def _refuse_stray_words(cells: list[Any], name: str) -> None:
+    """A typo must not turn a measurement into a category for each of its values."""
+    distinct = sorted({str(cell) for cell in cells})
+    words = [cell for cell in distinct if not _NUMBER.fullmatch(cell)]
+    if words and len(distinct) > 10 and len(words) < len(distinct) / 5:
+        raise FewestError(
+            f"Column {name!r} holds numbers, but also {words[0]!r}. Correct that or make it "
+            "missing; for categories, give the column a categorical type."
+        )
 
 
 def _stacked(columns: Sequence[Any], levels: Sequence[tuple[str, ...] | None]) -> Floats:

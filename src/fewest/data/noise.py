@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from numbers import Real
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from fewest.data.arrays import Bools, Floats
-from fewest.data.errors import FewestError, unknown
+from fewest.data.errors import FewestError, listed, unknown
 from fewest.data.samples import Feature, Samples
 
 Amount: TypeAlias = float | Mapping[str, float]
@@ -80,7 +81,8 @@ class Noise:
 
         return Noise(**{kind: scale(kind) for kind in _AMOUNTS}, shape=self.shape)
 
-    def describe(self) -> str:
+    def describe(self, features: Sequence[Feature] | None = None) -> str:
+        """In words. Given `features`, just the error that they get."""
         sign, spread = ("±", "") if self.shape == "uniform" else ("", " (standard deviation)")
         phrases = {
             "relative": f"{sign}{{}}% random error{spread}",
@@ -92,22 +94,31 @@ class Noise:
         }
         parts = []
         for kind, phrase in phrases.items():
-            sizes = {size * (100 if "%" in phrase else 1) for size in self._sizes(kind) if size}
-            if sizes:
+            amounts = self._sizes(kind) if features is None else self.amounts(kind, features)
+            if sizes := {size * (100 if "%" in phrase else 1) for size in amounts if size}:
                 ends = sorted({min(sizes), max(sizes)})
                 parts.append(phrase.format(" to ".join(f"{size:.3g}" for size in ends)))
+        if parts and features and (exact := list(compress(features, ~self.touches(features)))):
+            return f"{', '.join(parts)} (none on {listed((f.title for f in exact), 4)})"
         return ", ".join(parts) or "no error"
+
+    def check_names(self, features: Sequence[Feature]) -> None:
+        names = [feature.name for feature in features]
+        if strangers := sorted(self.named_features.difference(names)):
+            raise unknown("feature", strangers[0], names)
+
+    def touches(self, features: Sequence[Feature]) -> Bools:
+        return np.any([self.amounts(kind, features) > 0 for kind in _AMOUNTS], axis=0)
 
     def apply(
         self,
         values: Floats,
         features: Sequence[Feature],
         rng: np.random.Generator,
-        only: Bools | None = None,
         *,
         one_instrument: bool = True,
     ) -> Floats:
-        """The values as measured once more. `only` marks the cells or columns to disturb.
+        """The values as measured once more.
 
         Without `one_instrument`, each row has a bias of its own direction.
         """
@@ -130,7 +141,7 @@ class Noise:
             codes = len(features[column].levels or "01")
             step = (rng.random(rows) < chances[column]) * rng.integers(1, max(codes, 2), rows)
             noisy[:, column] = (values[:, column] + step) % codes
-        return noisy if only is None else np.where(only, noisy, values)
+        return noisy
 
     def copies(self, samples: Samples, count: int, rng: np.random.Generator) -> Samples:
         """`count` noisy copies to train on. The copies of a row share a group."""

@@ -49,13 +49,14 @@ def binary_columns(values: Floats) -> Bools:
 
 
 def feature_indices(wanted: Sequence[str | int], features: Sequence[Feature]) -> list[int]:
-    """Positions of features given by name or by position."""
-    places: dict[str | int, int] = {feature.name: i for i, feature in enumerate(features)}
+    """Positions of features given by position, or by name in any letter case."""
+    places: dict[str | int, int] = {f.name.casefold(): i for i, f in enumerate(features)}
+    places |= {feature.name: i for i, feature in enumerate(features)}
     places |= {i: i for i in range(len(features))}
-    for name in wanted:
-        if name not in places:
-            raise unknown("feature", name, (feature.name for feature in features))
-    return [places[name] for name in wanted]
+    found = [places.get(name, places.get(str(name).casefold())) for name in wanted]
+    if None in found:
+        raise unknown("feature", wanted[found.index(None)], (f.name for f in features))
+    return [place for place in found if place is not None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -167,7 +167,7 @@ class Table:
             if feature.levels is None:
                 values[:, i] = self.numbers(feature.name)
                 continue
-            values[:, i], unseen = self._known_codes(feature.name, feature.levels)
+            values[:, i], unseen = self.known_codes(feature.name, feature.levels)
             if unseen:
                 notes.append(
                     f"Read as missing in {feature.name}, as never seen in training: "
@@ -178,7 +178,8 @@ class Table:
     def rows_named(self, rows: Ints) -> str:
         return numbered(self.row_word, self.row_numbers[rows])
 
-    def _known_codes(self, name: str, levels: Sequence[str]) -> tuple[Floats, list[str]]:
+    def known_codes(self, name: str, levels: Sequence[str]) -> tuple[Floats, list[str]]:
+        """Each row's place among `levels` or NaN, and the labels that are not among them."""
         codes, labels = _distinct_labels(self.column(name))
         exact = {level: code for code, level in enumerate(levels)}
         keys = Counter(map(key_of, levels))

@@ -19,6 +19,7 @@ from fewest.studies.calibration import Calibration
 from fewest.studies.model import Model
 from fewest.studies.ranges import Ranges
 
+MODEL = "model.fewest"  # its name in a study's folder
 FORMAT = 1
 MANIFEST = "fewest-model.json"
 LARGEST_UNPACKED = 2 << 30

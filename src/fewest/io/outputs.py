@@ -1,6 +1,7 @@
 """Writing results whole or not at all, and never over someone else's file."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,8 +16,12 @@ _SIGNATURES = (
     b'<meta name="generator" content="fewest',
     b'"fewest_version":',
     b"fewest-model.json",
-    b"predicted,confidence,not_ruled_out,unlike_any_class",
     b"fewest class map",
+)
+# The end of a predictions file's header, unless it has a column added or a spreadsheet saved it.
+_PREDICTIONS = re.compile(
+    rb"[^\n]*predicted,confidence,not_ruled_out,unlike_any_class,missing_values"
+    rb'(,p\([^,\n]*\)|,"p\([^\n]*?\)"|,claim\w*|,others_not_ruled_out|,lot_\w+)+\n'
 )
 _SEARCHED_BYTES = 1 << 20
 
@@ -40,7 +45,7 @@ def check_outputs(paths: Iterable[Path], inputs: Sequence[Path], overwrite: bool
             raise FewestError(f"{path} is an input of this run. Choose another --out.")
         if not (overwrite or written_by_fewest(path)):
             raise FewestError(
-                f"{path} exists, and fewest did not write it. "
+                f"{path} exists, and fewest did not write it as it stands. "
                 "Choose another --out, or add --overwrite."
             )
 
@@ -50,7 +55,7 @@ def written_by_fewest(path: Path) -> bool:
         ends = file.read(_SEARCHED_BYTES)
         file.seek(max(0, path.stat().st_size - _SEARCHED_BYTES))
         ends += file.read()
-    return any(signature in ends for signature in _SIGNATURES)
+    return any(signature in ends for signature in _SIGNATURES) or bool(_PREDICTIONS.match(ends))
 
 
 @contextmanager

@@ -34,14 +34,12 @@ def size(result: Result) -> Figure:
         levels,
         ("Recommended, the core", here, own.noisy if noisy else own.clean),
     )
-    best, level = max(levels, key=lambda pair: pair[1])
     return Figure(
         chart,
         f"Held-out accuracy{' with the stated error' * noisy} as {word}s are added. A simple "
         f"Gaussian classifier goes from {percent(path[0].accuracy.value)} to "
-        f"{percent(path[-1].accuracy.value)} (shaded: its 95% interval). On all "
-        f"{result.n_features:,} {word}s, {best.removesuffix(', all')} reaches {percent(level)}. "
-        "The star is the recommended model.",
+        f"{percent(path[-1].accuracy.value)} (shaded: its 95% interval). The level lines use all "
+        f"{result.n_features:,} {word}s, and the star is the recommended model.",
     )
 
 

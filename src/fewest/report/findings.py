@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 
-from fewest.report.wording import counted, interval, joined, number, percent, points, with_interval
+from fewest.report.wording import (
+    beyond_accuracy,
+    counted,
+    interval,
+    joined,
+    number,
+    percent,
+    points,
+    with_interval,
+)
 from fewest.selection.model_choice import BLEND_TITLE
 from fewest.studies.band_comparison import BandComparison
 from fewest.studies.comparison import Contender
 from fewest.studies.result import Result
 from fewest.validation.metrics import Estimate, Performance
+from fewest.validation.plan import SAME_GROUPS
 from fewest.validation.significance import Comparison
 
 BLEND_DESCRIPTION = "a blend that averages the probabilities of several classifiers"
@@ -44,16 +54,12 @@ def headline(result: Result) -> str:
 
 def accuracy(result: Result) -> str:
     scored = result.performance
-    text = (
-        f"{percent(result.accuracy)} overall, {percent(scored.balanced_accuracy)} balanced over "
-        f"classes, kappa {scored.kappa:.2f}. Always guessing the largest class gives "
-        f"{percent(scored.baseline)}."
-    )
+    text = f"{percent(result.accuracy)} overall, {beyond_accuracy(scored)}"
     if scored.other_accuracy is None:
         return text
     counted_classes = sum(each.in_headline for each in scored.classes)
     return (
-        f"{text} That covers the {counted(counted_classes, 'class', 'classes')} tested on new "
+        f"{text} That covers the {counted_classes} classes tested on new "
         f"{result.validation.held_out}; the others, {same_group_only(result)}, score "
         f"{percent(scored.other_accuracy)}."
     )
@@ -67,6 +73,11 @@ def beside(result: Result) -> str | None:
     figure, unit = result.validation.beside, "pixel" if result.data.scene else "row"
     if figure is None:
         return None
+    if (own := result.validation.paper_model) is not None:
+        return (
+            f"Expect at most {percent(own.value)} from this model {on_new(result)}. The default "
+            f"protocol's model gets {with_interval(figure)}: for it, leave out --protocol paper."
+        )
     if result.validation.by_row:
         return (
             f"The default protocol gives {with_interval(figure)} {on_new(result)}. "
@@ -81,6 +92,8 @@ def beside(result: Result) -> str | None:
 def under_error(result: Result) -> str:
     robustness = result.robustness
     figure = f"{percent(result.noisy_accuracy)} with {robustness.noise}"
+    if not any(feature.measured for feature in result.data.features) and not robustness.stated:
+        return "not tested, as no feature is a measurement. For wrong categories, use --miscoded."
     if robustness.stated:
         return f"{figure}, for which the core and the model were trained."
     return (
@@ -94,9 +107,13 @@ def size(result: Result) -> str:
     sizes = sorted({min(selection.fold_sizes), max(selection.fold_sizes)})
     cost = "" if selection.cost is None else f" at a cost of {number(selection.cost)}"
     given_up = "nothing" if selection.given_up < 0.0005 else points(selection.given_up)
+    name, whole = max(selection.held_out_all_features.items(), key=lambda pair: pair[1].value)
+    largest = max(int(step["size"] or 0) for step in selection.inner_path)
     return (
         f"{counted(len(result.core), feature_word(result))}{cost}, which gives up {given_up} "
-        f"against the best size tried. The folds chose {' to '.join(map(str, sizes))}."
+        f"against the best size up to {largest}. The folds chose {' to '.join(map(str, sizes))}. "
+        f"On all {result.n_features:,}, {name} gets {percent(whole.value)}"
+        f"{' with the error' * result.robustness.stated}."
     )
 
 
@@ -197,6 +214,10 @@ def how_validated(result: Result) -> str:
     whole = f", never splitting a group (by {result.data.grouping})" if result.data.groups else ""
     if validation.held_out == "blocks":
         whole = " on blocks of pixels, with a gap between training and test"
+    if validation.held_out == SAME_GROUPS:
+        whole = ", with each class that has a single group cut into runs of rows"
+    if result.performance.other_accuracy is not None:
+        whole += " except in the classes with too few, which the overall figures omit"
     return f"stratified {validation.folds}-fold cross-validation{whole}{repeats}"
 
 
@@ -204,8 +225,11 @@ def paper_core(result: Result) -> str:
     assert result.paper
     rankings, size = result.rankings, len(result.core)
     rule = f"The core is what all seven rankers have in their top {rankings.top}."
+    rule = rankings.consensus_note or rule
+    if set(result.core) != set(rankings.consensus):
+        rule += f" That makes {len(rankings.consensus)}, which your options change to {size}."
     same = "is" if result.paper.core_is_info_gain_top else "is not"
-    return f"{rankings.consensus_note or rule} It {same} information gain's top {size}."
+    return f"{rule} It {same} information gain's top {size}."
 
 
 def classifier(result: Result) -> str:

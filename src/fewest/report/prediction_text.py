@@ -6,7 +6,7 @@ from pathlib import Path
 from fewest.report.performance_tables import areas, class_scores, confusion
 from fewest.report.table import Table
 from fewest.report.terminal import blocks, paragraph, printable, table_text
-from fewest.report.wording import NONE, counted, interval, joined, percent
+from fewest.report.wording import NONE, beyond_accuracy, counted, interval, joined, percent
 from fewest.studies.prediction import PredictionSummary
 from fewest.validation.metrics import Performance
 
@@ -15,7 +15,8 @@ _LOTS_SHOWN = 30
 
 def prediction_text(summary: PredictionSummary, written: Path) -> str:
     unit = "pixel" if summary.map else "row"
-    total = counted(sum(summary.counts.values()), unit)
+    answered = sum(summary.counts.values())
+    total = counted(answered, unit)
     counts = [[name, f"{count:,}"] for name, count in summary.counts.items() if count]
     verdicts = joined(f"{count:,} {verdict}" for verdict, count in sorted(summary.claims.items()))
     return blocks(
@@ -25,7 +26,7 @@ def prediction_text(summary: PredictionSummary, written: Path) -> str:
         * bool(summary.unknown),
         verdicts and f"Claims: {verdicts}.",
         _lots_text(summary),
-        _truth_text(summary.truth, summary.map is not None) if summary.truth else None,
+        _truth_text(summary.truth, summary.map is not None, answered) if summary.truth else None,
         printable(f"Wrote {written}"),
     )
 
@@ -42,7 +43,7 @@ def _lots_text(summary: PredictionSummary) -> str | None:
     return f"{text}\n... and {more} more in the file's lot_predicted column" if more else text
 
 
-def _truth_text(scored: Performance, scene: bool) -> str:
+def _truth_text(scored: Performance, scene: bool, total: int) -> str:
     matrix = confusion(scored)
     numbered = replace(
         matrix,
@@ -51,10 +52,10 @@ def _truth_text(scored: Performance, scene: bool) -> str:
     )
     return blocks(
         paragraph(
-            f"Against the truth: {percent(scored.accuracy.value)} right (95% interval "
-            f"{interval(scored.accuracy)}), {percent(scored.balanced_accuracy)} balanced over "
-            f"classes, kappa {scored.kappa:.2f}. Always guessing the largest class gives "
-            f"{percent(scored.baseline)}."
+            f"Against the truth, on {sum(each.rows for each in scored.classes):,} "
+            f"{'labelled pixels' if scene else f'of the {total:,} rows'}: "
+            f"{percent(scored.accuracy.value)} right (95% interval {interval(scored.accuracy)}), "
+            f"{beyond_accuracy(scored)}"
         ),
         table_text(class_scores(scored, scene)),
         table_text(numbered, fit=False),

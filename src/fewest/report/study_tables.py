@@ -63,13 +63,15 @@ def inner_path(result: Result) -> Table:
     return without_empty_columns(Table("sizes", ["Size", "Cost", "Inner accuracy"], rows), NONE)
 
 
-def classifiers(result: Result, intervals: bool = True) -> Table:
+def classifiers(result: Result) -> Table:
     robustness = result.robustness
-    shown = with_interval if intervals else lambda estimate: percent(estimate.value)
     hardened = {c.name: c for c in robustness.contenders if c.hardened}
 
     def row(name: str, plain: Contender | None, hard: Contender | None) -> list[str]:
-        both = [[shown(c.clean), shown(c.noisy)] if c else [NONE, NONE] for c in (plain, hard)]
+        both = [
+            [with_interval(c.clean), with_interval(c.noisy)] if c else [NONE, NONE]
+            for c in (plain, hard)
+        ]
         return [name, *both[0], *both[1], percent((plain or own).balanced_accuracy)]
 
     own, name = robustness.recommended, f"{result.classifier} (recommended)"

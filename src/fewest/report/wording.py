@@ -7,7 +7,7 @@ import numpy as np
 from fewest.data.errors import listed
 from fewest.data.samples import Feature
 from fewest.studies.data_summary import DataSummary
-from fewest.validation.metrics import Estimate
+from fewest.validation.metrics import Estimate, Performance
 
 NONE = "-"
 
@@ -38,6 +38,13 @@ def interval(estimate: Estimate) -> str:
 
 def with_interval(estimate: Estimate) -> str:
     return f"{percent(estimate.value)} ({interval(estimate)})"
+
+
+def beyond_accuracy(scored: Performance) -> str:
+    return (
+        f"{percent(scored.balanced_accuracy)} balanced over classes, kappa {scored.kappa:.2f}. "
+        f"Always guessing the largest class gives {percent(scored.baseline)}."
+    )
 
 
 def points(difference: float) -> str:

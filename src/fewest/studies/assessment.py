@@ -41,6 +41,10 @@ class Assessment:
     def labels(self) -> Ints:
         return np.where(self.measured, self.probabilities.argmax(axis=1), NO_CLASS)
 
+    @property
+    def likeliest_is_ruled_out(self) -> Bools:
+        return ~self._open[np.arange(len(self.values)), self.labels]
+
     def answers(self) -> list[pl.Series]:
         classes = self.model.classes
         return [

@@ -8,6 +8,7 @@ from scipy.interpolate import make_interp_spline
 
 from fewest.data.arrays import Floats
 from fewest.data.noise import Noise
+from fewest.data.samples import Feature
 from fewest.studies.folds import RECOMMENDED, Fold, Trials
 from fewest.studies.robustness import LEVELS, STRESS_TEST, Trial, counts_tried
 from fewest.validation.metrics import Estimate, Scoring, row_means
@@ -27,7 +28,7 @@ class Contender:
 
 @dataclass(frozen=True)
 class Robustness:
-    noise: str  # in words
+    noise: str  # in words, as it falls on the core
     stated: bool  # by the user; otherwise it is the paper's stress test
     draws: int  # for each test of a row
     curve_rows: int
@@ -43,17 +44,17 @@ def compare(
     folds: Sequence[Fold],
     scoring: Scoring,
     noise: Noise | None,
-    core_size: int,
+    core: Sequence[Feature],
     draws: int,
     n_folds: int,
 ) -> Robustness:
     trials = [fold.trials for fold in folds if fold.trials]
     rows, curve_rows = [fold.rows for fold in folds], [t.curve_rows for t in trials]
-    counts = counts_tried(core_size)
+    counts = counts_tried(len(core))
 
     def contender(name: str, hardened: bool, runs: list[Trial]) -> Contender:
         tested, right = row_means(*scoring.joined(rows, [run.clean for run in runs]))
-        by_count = [_at_shares(r, t, counts / core_size) for r, t in zip(runs, trials, strict=True)]
+        by_count = [_at_shares(r, t, counts / len(core)) for r, t in zip(runs, trials, strict=True)]
         return Contender(
             name,
             hardened,
@@ -79,7 +80,7 @@ def compare(
     plain = {name: [t.plain[name] for t in trials] for name in trials[0].plain}
     hardened = {name: [t.hardened[name] for t in trials] for name in trials[0].hardened}
     return Robustness(
-        noise=(noise or STRESS_TEST).describe(),
+        noise=(noise or STRESS_TEST).describe(core),
         stated=noise is not None,
         draws=draws,
         curve_rows=len(np.unique(np.concatenate(curve_rows))),

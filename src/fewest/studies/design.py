@@ -11,7 +11,8 @@ import numpy as np
 from fewest.classifiers.registry import CLASSIFIERS
 from fewest.data.dataset import Dataset
 from fewest.data.errors import FewestError, listed
-from fewest.data.samples import feature_indices
+from fewest.data.noise import Noise
+from fewest.data.samples import Samples, feature_indices
 from fewest.selection.core import CoreClassifier
 from fewest.studies.folds import MOST_TRAINING_ROWS, FoldTask, run_fold
 from fewest.studies.settings import Settings
@@ -74,9 +75,7 @@ class Design:
 
 def design(dataset: Dataset, settings: Settings) -> Design:
     samples, seed = dataset.samples, settings.seed
-    feature_indices(settings.keep, samples.features)
-    if settings.budget is not None and settings.costs is None:
-        raise FewestError("--budget needs costs: give them with --features.")
+    _check(samples, settings)
     procedure = CoreClassifier(
         settings.max_features,
         settings.noise,
@@ -100,6 +99,19 @@ def design(dataset: Dataset, settings: Settings) -> Design:
     enough = splits[: ceil(N_FOLDS * BESIDE_ROWS / samples.n_rows)]
     plan = Plan([enough], np.arange(samples.n_rows), held_out.headline, "random rows")
     return Design(default, Protocol(procedure, plan, by_row=True), held_out, compared)
+
+
+def _check(samples: Samples, settings: Settings) -> None:
+    feature_indices(settings.keep, samples.features)
+    if settings.budget is not None and settings.costs is None:
+        raise FewestError("--budget needs costs: give them with --features.")
+    if (noise := Noise.of(settings.noise)) is not None:
+        noise.check_names(samples.features)
+        if not noise.touches(samples.features).any():
+            raise FewestError(
+                f"No feature can have {noise.describe()}: --miscoded is for categories and 0/1 "
+                "features, and the other kinds of error for measurements."
+            )
 
 
 def held_out_plan(dataset: Dataset, seed: int) -> Plan:

@@ -25,6 +25,7 @@ class Validation:
     train_share: float | None
     # With `by_row`, the default protocol's accuracy; otherwise the optimistic one, row by row.
     beside: Estimate | None
+    paper_model: Estimate | None  # the paper's model and core, tested by the default splits
     notes: list[str]
 
 

@@ -26,7 +26,7 @@ from fewest.studies.core_summary import summarise_core
 from fewest.studies.data_summary import DataSummary
 from fewest.studies.design import TRAIN_SHARE, Design, design
 from fewest.studies.folds import Fold, as_in_use, fit_all_rows, refit
-from fewest.studies.lots import accuracy_by_lot_size
+from fewest.studies.lots import LotAccuracy, accuracy_by_lot_size
 from fewest.studies.model import Model
 from fewest.studies.paper import PaperSteps, follow_paper
 from fewest.studies.ranges import Ranges
@@ -36,8 +36,8 @@ from fewest.studies.settings import Settings
 from fewest.studies.signatures import signatures
 from fewest.studies.tolerances import Tolerance, tolerances
 from fewest.studies.work import Progress, Task, Work, working_on
-from fewest.validation.metrics import Performance, Scoring, performance
-from fewest.validation.plan import Plan
+from fewest.validation.metrics import Estimate, Performance, Scoring, performance
+from fewest.validation.plan import SAME_GROUPS, Plan
 
 CLAIM_LEVEL = 0.05
 CONFUSED_PAIRS = 10
@@ -161,11 +161,12 @@ def _scores_on_new_groups(
     samples: Samples, tested: _Tested, held_out: Sequence[tuple[Classifier, Ints]]
 ) -> list[tuple[Ints, Floats]]:
     """The saved model is calibrated for new groups even where the headline is not about them."""
-    if tested.design.headline.by_row:
+    if tested.paper:
         core = as_in_use(samples, tested.final).columns(tested.final.core_).values
         repeats = [[(rows, model.probabilities(core[rows])) for model, rows in held_out]]
     else:
-        folds = ((fold.rows, fold.probabilities) for fold in tested.folds)
+        by_group = tested.beside_folds if tested.design.headline.by_row else tested.folds
+        folds = ((fold.rows, fold.probabilities) for fold in by_group)
         repeats = [[next(folds) for _ in repeat] for repeat in tested.design.held_out.repeats]
     return [
         (np.concatenate([rows for rows, _ in parts]), np.concatenate([p for _, p in parts]))
@@ -179,7 +180,15 @@ def _performance(samples: Samples, folds: Sequence[Fold], plan: Plan) -> Perform
     return performance(samples.labels, samples.classes, rows, predicted, plan.units, plan.headline)
 
 
-def _validation(samples: Samples, settings: Settings, tested: _Tested) -> Validation:
+def _paper_model_accuracy(samples: Samples, tested: _Tested, examined: _Examined) -> Estimate:
+    ((rows, probabilities),) = examined.scores
+    right = probabilities.argmax(axis=1) == samples.labels[rows]
+    return Scoring.of(samples.labels, tested.design.held_out).estimate([rows], [right])
+
+
+def _validation(
+    samples: Samples, settings: Settings, tested: _Tested, examined: _Examined
+) -> Validation:
     headline, beside, held_out = (
         tested.design.headline,
         tested.design.beside,
@@ -193,8 +202,18 @@ def _validation(samples: Samples, settings: Settings, tested: _Tested) -> Valida
         repeats=len(headline.plan.repeats),
         train_share=(settings.train_share or TRAIN_SHARE) if headline.by_row else None,
         beside=_performance(samples, tested.beside_folds, beside.plan).accuracy if beside else None,
+        paper_model=_paper_model_accuracy(samples, tested, examined) if tested.paper else None,
         notes=[*held_out.notes, *tested.final.notes_, *tested.design.notes],
     )
+
+
+def _lots(samples: Samples, plan: Plan, examined: _Examined, seed: int) -> list[LotAccuracy]:
+    """Only classes that were tested on new groups count."""
+    if samples.groups is None or plan.held_out in (SAME_GROUPS, "blocks"):
+        return []
+    counted = plan.headline[samples.labels]
+    scores = [(rows[counted[rows]], p[counted[rows]]) for rows, p in examined.scores]
+    return accuracy_by_lot_size(samples.labels, samples.groups, scores, seed)
 
 
 def _result(
@@ -209,11 +228,12 @@ def _result(
     plan = headline.plan
     scoring = Scoring.of(samples.labels, plan)
     noise, n_folds = Noise.of(settings.noise), len(plan.repeats[0])
-    robustness = compare(tested.folds, scoring, noise, len(final.core_), headline.draws, n_folds)
+    core = [samples.features[column] for column in final.core_]
+    robustness = compare(tested.folds, scoring, noise, core, headline.draws, n_folds)
     approximate = np.array(samples.classes)[examined.calibration.approximate(CLAIM_LEVEL)]
     return Result(
         fewest_version=__version__,
-        core=[samples.names[column] for column in final.core_],
+        core=[feature.name for feature in core],
         accuracy=accuracy.value,
         accuracy_interval=(accuracy.low, accuracy.high),
         noisy_accuracy=robustness.recommended.noisy.value,
@@ -223,7 +243,7 @@ def _result(
         classifier=final.recommended_,
         savable=not isinstance(final.model_, ForeignClassifier),
         data=data,
-        validation=_validation(samples, settings, tested),
+        validation=_validation(samples, settings, tested, examined),
         performance=tested.performance,
         selection=summarise_core(
             samples, final, tested.folds, scoring, examined.stand_ins, examined.tolerances
@@ -232,9 +252,7 @@ def _result(
         rankings=side_by_side(samples, tested.rankings, TOP if tested.paper else None),
         marks=Marks(tested.class_markers, examined.pair_markers, signatures(samples)),
         claims=Claims(CLAIM_LEVEL, examined.claim_rates.tolist(), approximate.tolist()),
-        lots=[]
-        if samples.groups is None
-        else accuracy_by_lot_size(samples.labels, samples.groups, examined.scores, settings.seed),
+        lots=_lots(samples, tested.design.held_out, examined, settings.seed),
         band_comparison=examined.band_comparison,
         paper=tested.paper,
         provenance=provenance,

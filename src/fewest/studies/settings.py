@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Literal
 
 from fewest.classifiers.registry import classifier_title
 from fewest.data.costs import Costs
-from fewest.data.errors import FewestError, unknown
+from fewest.data.errors import FewestError, check_seed_and_jobs, unknown
 from fewest.data.noise import Noise
 
 
@@ -33,6 +34,10 @@ class Settings:
             raise unknown("split", self.split, ("groups", "random"))
         for choice in self.classifiers:
             classifier_title(choice)
+        for name in ("max_features", "max_loss", "budget", "train_share", "seed", "jobs"):
+            if not isinstance(getattr(self, name), Real | None):
+                raise FewestError(f"{name} must be a number, not {getattr(self, name)!r}.")
+        check_seed_and_jobs(self.seed, self.jobs)
         share, paper = self.train_share, self.protocol == "paper"
         faults = {
             "--max-features must be 1 or more.": self.max_features is not None
@@ -41,8 +46,7 @@ class Settings:
             "--train-share must lie between 0 and 1.": share is not None and not 0 < share < 1,
             "--train-share goes with --split random.": share is not None and not self.by_row,
             "--first-features goes with --protocol paper.": self.first_features and not paper,
-            "--seed must be from 0 to 2147483647.": not 0 <= self.seed < 2**31,
-            "--jobs must be 1 or more, or -1 for all cores.": self.jobs == 0,
+            "--protocol paper takes no --budget.": self.budget is not None and paper,
         }
         for message, holds in faults.items():
             if holds:

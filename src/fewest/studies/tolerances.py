@@ -15,7 +15,7 @@ ALLOWED_LOSS = 0.01
 BIAS_SHARE = 0.5  # a bias of half the random error's bound disturbs about as much as it does
 MOST_ROWS = 1500
 _PROBE = 0.2  # of a feature's standard deviation
-_SCENARIOS = 10
+_DIRECTIONS = 4  # of bias, besides all features high; each is also tried reversed
 _HALVINGS = 6
 
 
@@ -43,9 +43,9 @@ def tolerances(
     varies = np.array([feature.measured for feature in core.features]) & (spread > 0)
     if not varies.any():
         return [None] * core.n_features
-    bench = _Bench(core, held_out, typical, np.random.default_rng(seed))
     probe = _PROBE * spread * varies
-    sensitivity = bench.sensitivity(probe)
+    bench = _Bench(core, held_out, typical, probe, np.random.default_rng(seed))
+    sensitivity = np.abs(bench.moves).mean(axis=1)
     # No feature is granted more than ten times the most sensitive one's share of its spread.
     shape = probe / np.maximum(sensitivity / max(sensitivity.max(), 1e-12), 0.1)
 
@@ -72,6 +72,7 @@ class _Bench:
         core: Samples,
         held_out: Sequence[tuple[Classifier, Ints]],
         typical: Floats,
+        probe: Floats,
         rng: np.random.Generator,
     ) -> None:
         kept = min(1, MOST_ROWS / sum(len(rows) for _, rows in held_out))
@@ -82,19 +83,19 @@ class _Bench:
         rows = np.concatenate(parts)
         self.values, self.labels, self.typical = core.values[rows], core.labels[rows], typical
         self.clean = self._probabilities(self.values[None])[0]
-        signs = rng.choice([-1.0, 1.0], (_SCENARIOS // 2, 1, core.n_features))
-        signs[0] = 1
-        errors = rng.uniform(-1, 1, (_SCENARIOS, *self.values.shape))
-        errors += BIAS_SHARE * np.concatenate([signs, -signs])
+        self.moves = self._moves(probe)
+        signs = np.vstack([np.ones(core.n_features), _harmful_signs(self.moves)])[:, None]
+        signs = np.concatenate([signs, -signs])
+        errors = rng.uniform(-1, 1, (len(signs), *self.values.shape)) + BIAS_SHARE * signs
         # The promise is made both in percent and in units, so the scenarios take turns.
-        relative = (np.arange(_SCENARIOS) % 2 == 0)[:, None, None]
-        self.errors = errors * np.where(relative, self.values, typical)
+        relative = (np.arange(len(signs)) % 2 == 0)[:, None, None]
+        self.errors = errors * np.where(relative, np.abs(self.values), typical)
 
-    def sensitivity(self, shares: Floats) -> Floats:
-        """How far the probabilities move when each feature alone is off by its share."""
+    def _moves(self, shares: Floats) -> Floats:
+        """Features by rows and classes: how the probabilities move as each feature alone rises."""
         signs = np.where(np.arange(len(self.values)) % 2, 1.0, -1.0)[:, None]
         moved = self.values + signs * np.diag(shares * self.typical)[:, None, :]
-        return np.abs(self._probabilities(moved) - self.clean).mean(axis=(1, 2))
+        return (signs * (self._probabilities(moved) - self.clean)).reshape(len(shares), -1)
 
     def bears(self, shares: Floats) -> bool:
         moved = self._probabilities(self.values + shares * self.errors)
@@ -115,6 +116,13 @@ class _Bench:
             for model, (a, b) in zip(self.models, self.spans, strict=True)
         ]
         return np.concatenate(parts, axis=1)
+
+
+def _harmful_signs(moves: Floats) -> Floats:
+    """Signs of bias under which the features' effects add up, rather than cancel."""
+    unit = moves / np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), 1e-30)
+    leading = np.linalg.eigh(unit @ unit.T).eigenvectors.T[::-1]
+    return np.where(np.resize(leading, (_DIRECTIONS, len(moves))) < 0, -1.0, 1.0)
 
 
 def _rounded_down(size: float) -> float:

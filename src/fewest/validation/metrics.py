@@ -127,7 +127,7 @@ def performance(
             )
             for c, name in enumerate(classes)
         ],
-        confusion=confusion.round(6).tolist(),
+        confusion=confusion.astype(float).round(6).tolist(),
     )
 
 

@@ -15,6 +15,7 @@ from fewest.validation.splits import (
 )
 
 N_FOLDS = 5
+SAME_GROUPS = "rows of the same groups"  # held out where under two classes have several groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +48,11 @@ def table_plan(samples: Samples, seed: int) -> Plan:
         f"One group only, so not testable on new groups: {lone}. Such a class is tested on "
         "held-out rows of the group that it was learnt from, which flatters it"
     )
-    if headline.any():
+    if headline.sum() > 1:
         return Plan(repeats, units, headline, held_out, (f"{note}, so the headline omits it.",))
-    rows = np.arange(samples.n_rows)
-    return Plan(repeats, rows, ~headline, "rows of the same groups", (f"{note}.",))
+    units = np.where(headline[samples.labels], units, -1 - np.arange(samples.n_rows))
+    units = np.unique(units, return_inverse=True)[1]
+    return Plan(repeats, units, np.ones_like(headline), SAME_GROUPS, (f"{note}.",))
 
 
 def random_plan(samples: Samples, train_share: float, repeats: int, seed: int) -> Plan:

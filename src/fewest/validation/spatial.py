@@ -43,11 +43,12 @@ def spatial_plan(samples: Samples, positions: Ints, seed: int, held_out: str = "
         )
     tested = np.zeros(samples.n_classes, bool)
     tested[samples.labels[np.concatenate([split.test for split in repeats[0]])]] = True
+    on_new_fields = bool(enough.sum() > 1)  # a figure for one class alone would say nothing
     return Plan(
         repeats,
         np.unique(units, return_inverse=True)[1],
-        enough if enough.any() else tested,
-        held_out if enough.any() else "blocks",
+        enough if on_new_fields else tested,
+        held_out if on_new_fields else "blocks",
         _notes(np.array(samples.classes), enough, tested, held_out),
     )
 
@@ -104,9 +105,11 @@ def _joined(fields: list[Split], whole: Ints, cuts: list[list[Split]]) -> list[S
 def _notes(classes: np.ndarray, enough: Bools, tested: Bools, held_out: str) -> tuple[str, ...]:
     notes = []
     how = f"tested on held-out blocks, up to {GAP} pixels clear of the pixels learnt from"
-    if not enough.any():
+    if enough.sum() < 2:
+        which = f"Only {listed(classes[enough])}" if enough.any() else "No class"
+        rest = "each other" if enough.any() else "each"
         notes.append(
-            f"No class has enough separate {held_out} to hold one out, so each is {how}. "
+            f"{which} has enough separate {held_out} to hold one out, so {rest} is {how}. "
             f"New {held_out} will likely score lower."
         )
     elif (cut := tested & ~enough).any():

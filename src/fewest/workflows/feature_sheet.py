@@ -19,13 +19,15 @@ from fewest.studies.settings import Settings
 from fewest.workflows.inputs import as_frame, path_of
 
 
-def with_feature_sheet(settings: Settings, sheet: Any, features: Sequence[Feature]) -> Settings:
+def with_feature_sheet(
+    settings: Settings, sheet: Any, features: Sequence[Feature], ignored: Sequence[str] = ()
+) -> Settings:
     """The sheet's errors take the place of the general noise for the features that have one."""
     path = path_of(sheet)
     table = read_table(path, as_typed=True) if path else frame_table(as_frame(sheet))
     if not (table.matches("error") or table.matches("cost")):
         raise FewestError(f"{table.name} needs a column 'error' or 'cost' beside 'feature'.")
-    rows = _rows_of_features(table, features)
+    rows = _rows_of_features(table, features, {key_of(name) for name in ignored})
     if table.matches("error"):
         noise = settings.noise if isinstance(settings.noise, Noise) else Noise(settings.noise or 0)
         settings = replace(settings, noise=_noise(table, rows, features, noise))
@@ -34,11 +36,15 @@ def with_feature_sheet(settings: Settings, sheet: Any, features: Sequence[Featur
     return settings
 
 
-def _rows_of_features(table: Table, features: Sequence[Feature]) -> dict[str, int]:
+def _rows_of_features(
+    table: Table, features: Sequence[Feature], ignored: set[str]
+) -> dict[str, int]:
     names = {key_of(f.name): f.name for f in features} | {f.name: f.name for f in features}
     rows: dict[str, int] = {}
     for row, cell in enumerate(table.cells("feature")):
         name = names.get(cell) or names.get(key_of(cell))
+        if key_of(cell) in ignored:
+            continue
         if name is None:
             raise unknown(f"feature, for {table.name},", cell, (f.name for f in features))
         if rows.setdefault(name, row) != row:

@@ -23,7 +23,9 @@ def load_dataset(data: Any, options: DataOptions, seed: int) -> Dataset:
     may be arrays in place of column names."""
     path = path_of(data)
     if path is None:
-        return table_dataset(*_with_role_columns(as_frame(data), options))
+        return table_dataset(*with_role_columns(as_frame(data), options))
+    if not all(isinstance(role, str | None) for role in (options.target, options.group)):
+        raise FewestError("With a file, the target and the group are the names of its columns.")
     if is_scene(path, options):
         return scene_dataset(path, options, seed)
     return table_dataset(path, options)
@@ -40,6 +42,8 @@ def input_paths(data: Any, options: DataOptions) -> list[Path]:
 
 def as_frame(data: Any) -> Any:
     """An array's columns are named x0, x1, ..."""
+    if isinstance(data, pl.LazyFrame):
+        return data.collect()
     if isinstance(data, Mapping):
         return pl.DataFrame({name: np.atleast_1d(cells).tolist() for name, cells in data.items()})
     if not isinstance(data, np.ndarray | list):
@@ -66,10 +70,13 @@ def from_keywords(keywords: dict[str, Any], *kinds: type) -> list[Any]:
     return [kind(**given[kind]) for kind in kinds]
 
 
-def _with_role_columns(frame: Any, options: DataOptions) -> tuple[Any, DataOptions]:
+def with_role_columns(frame: Any, options: DataOptions) -> tuple[Any, DataOptions]:
     for role in ("target", "group"):
         cells = getattr(options, role)
         if cells is None or isinstance(cells, str):
+            continue
+        if isinstance(cells, int):  # a pandas column's label
+            options = replace(options, **dict[str, Any]({role: str(cells)}))
             continue
         if np.shape(cells) != (len(frame),):
             raise FewestError(f"{role} must be a column's name, or hold one value for each row.")

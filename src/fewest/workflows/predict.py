@@ -13,9 +13,9 @@ import polars as pl
 from fewest.data.arrays import Ints
 from fewest.data.csv_text import csv_bytes
 from fewest.data.errors import FewestError, listed
-from fewest.data.samples import Feature
 from fewest.data.table import Table
 from fewest.io.outputs import check_outputs, staged, write_whole
+from fewest.io.scenes.formats import VECTOR_SUFFIXES
 from fewest.studies.assessment import NO_CLASS, Assessment, score_against
 from fewest.studies.model import Model
 from fewest.studies.prediction import Lot, PredictionSummary
@@ -24,7 +24,7 @@ from fewest.validation.metrics import Performance
 from fewest.workflows.inputs import as_frame, input_paths
 from fewest.workflows.options import DataOptions, OutputOptions
 from fewest.workflows.scenes import is_scene, scene_truth
-from fewest.workflows.tables import group_codes, open_table
+from fewest.workflows.tables import dataset_of, group_codes, open_table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +51,11 @@ def predict_file(
     scene = is_scene(data, reading)
     if scene and (asked.claimed or asked.group):
         raise FewestError("--claimed and --group name columns of a table, and this is a scene.")
+    if not scene and (output.smooth or output.mark_unknown or reading.target):
+        raise FewestError(
+            "--smooth, --mark-unknown and --target are for a scene. "
+            "To score a table, name its column of classes with --truth."
+        )
     if scene and asked.truth:
         reading = replace(reading, labels=Path(asked.truth))
     out = output.out or Path(f"{data.stem}-map.tif" if scene else f"{data.stem}-predicted.csv")
@@ -74,15 +79,20 @@ def predict_table(
     assessment = Assessment.of(model, values, asked.level)
     if (blank := np.flatnonzero(~assessment.measured)).size:
         notes.append(f"No answer for {table.rows_named(blank)}: no core feature has a value.")
+    if doubtful := np.count_nonzero(assessment.likeliest_is_ruled_out):
+        notes.append(
+            f"For {doubtful:,} of the rows even the predicted class is ruled out, as happens to "
+            f"about {asked.level:.0%} of true ones. See not_ruled_out."
+        )
     columns, lots, truth = assessment.answers(), None, None
     if asked.claimed:
-        columns += assessment.claims(_classes(model, table, asked.claimed, notes))
+        columns += assessment.claims(_classes(model, table, asked.claimed, "Untestable", notes))
     if asked.group:
         lots = _lots(table, asked.group, notes)
         columns += assessment.lots(lots)
     if asked.truth:
-        units = lots if asked.group else _training_groups(model, table, notes)
-        true = _classes(model, table, asked.truth, notes)
+        true = _classes(model, table, asked.truth, "Not scored", notes)
+        units = lots if asked.group else _truth_groups(model, table, asked.truth, notes)
         truth = score_against(model, true, assessment.labels, units)
     answers = pl.DataFrame(columns)
     predicted = Counter(answers["predicted"])
@@ -136,12 +146,12 @@ def predict_scene(
 
 
 def _scene_score(model: Model, cube: Path, reading: DataOptions, notes: list[str]) -> Performance:
+    if reading.labels and reading.labels.suffix.lower() in VECTOR_SUFFIXES:
+        reading = replace(reading, target=reading.target or model.target)
     dataset = scene_truth(cube, reading, model.features, 0, model.n_source_bands)
     samples = dataset.samples
     model.check_units(samples.values)
-    # Labels that come without names are known by their codes.
-    codes = {str(code): i for i, code in enumerate(model.legend.codes)} if model.legend else {}
-    places = codes | _class_places(model)
+    places = _class_places(model)
     if strangers := [name for name in samples.classes if name not in places]:
         notes.append(f"Not scored, as unknown to the model: {listed(strangers)}.")
     notes += dataset.notes
@@ -154,11 +164,15 @@ def _class_places(model: Model) -> dict[str, int]:
     return places | {label: places[name] for label, name in model.merged.items() if name in places}
 
 
-def _classes(model: Model, table: Table, column: str, notes: list[str]) -> Ints:
+def _classes(model: Model, table: Table, column: str, fate: str, notes: list[str]) -> Ints:
+    """Each row's class, or NO_CLASS. `fate` is what becomes of a label unknown to the model."""
     places = _class_places(model)
-    codes, unseen = table.values_for([Feature(table.find(column), tuple(places))])
-    notes += unseen
-    return np.array([*places.values(), NO_CLASS])[np.nan_to_num(codes[:, 0], nan=-1).astype(int)]
+    codes, unseen = table.known_codes(column, tuple(places))
+    if np.isnan(codes).all():
+        raise FewestError(f"{column!r} holds none of the model's classes: {listed(model.classes)}.")
+    if unseen:
+        notes.append(f"{fate}, as unknown to the model: {listed(unseen)}.")
+    return np.array([*places.values(), NO_CLASS])[np.nan_to_num(codes, nan=-1).astype(int)]
 
 
 def _lots(table: Table, column: str, notes: list[str]) -> Ints:
@@ -167,11 +181,21 @@ def _lots(table: Table, column: str, notes: list[str]) -> Ints:
     return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
 
 
-def _training_groups(model: Model, table: Table, notes: list[str]) -> Ints | None:
-    if not (model.grouping and table.matches(model.grouping)):
+def _truth_groups(model: Model, table: Table, truth: str, notes: list[str]) -> Ints | None:
+    """The study's column of groups if the table has it, or else any groups that can be found."""
+    if model.grouping and table.matches(model.grouping):
+        notes.append(f"The interval counts the groups in {model.grouping}, as the study did.")
+        return _lots(table, model.grouping, notes)
+    try:
+        found = dataset_of(table, DataOptions(target=truth))
+    except FewestError:  # such as a single class, or a fault in a column that the model ignores
         return None
-    notes.append(f"The interval counts the groups in {model.grouping}, as the study did.")
-    return _lots(table, model.grouping, notes)
+    if found.samples.groups is None:
+        return None
+    notes.append(f"The interval counts groups, one for each {found.grouping}.")
+    units = np.full(table.n_rows, -1)
+    units[table.categories(truth).codes >= 0] = found.samples.groups
+    return units
 
 
 def _lot_answers(names: list[str | None], lots: Ints, answers: pl.DataFrame) -> list[Lot]:

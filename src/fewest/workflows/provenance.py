@@ -18,7 +18,7 @@ def provenance(seed: int, command: str) -> Provenance:
 
 def python_call(function: str, data: Any, keywords: Mapping[str, Any]) -> str:
     def shown(name: str, value: Any) -> str:
-        if hasattr(value, "shape") or (isinstance(value, list) and name in ("data", "target")):
+        if name in ("data", "target", "group", "features") and not path_of(value):
             return name
         return repr(str(value) if path_of(value) else value)
 

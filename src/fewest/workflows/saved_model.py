@@ -1,6 +1,7 @@
 """A model as a Python user holds it."""
 
 import os
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fewest.data.arrays import Floats
-from fewest.io.model_file import model_bytes, read_model
+from fewest.io.model_file import MODEL, model_bytes, read_model
 from fewest.io.outputs import check_outputs, write_whole
 from fewest.studies.model import Model
 from fewest.studies.prediction import PredictionSummary
 from fewest.validation.metrics import Performance
-from fewest.workflows.inputs import as_frame, from_keywords, input_paths
+from fewest.workflows.inputs import as_frame, from_keywords, input_paths, with_role_columns
 from fewest.workflows.options import DataOptions, OutputOptions
 from fewest.workflows.predict import Questions, check_out_suffix, predict_scene, predict_table
 from fewest.workflows.tables import open_table
@@ -27,25 +28,34 @@ class SavedModel(Model):
     `options` are those of `fewest predict`, with underscores."""
 
     def predict(self, data: Any, **options: Any) -> NDArray[Any]:
-        """Each row's class: whole numbers if that is what all the classes are, else text."""
-        classes = np.array(self.classes)
-        if all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in classes):
-            classes = np.array([int(name) for name in classes])
-        return classes[self.predict_proba(data, **options).argmax(axis=1)]
+        """Each row's class, or None for a row with no core value.
+
+        Classes that are all whole numbers, or true and false, come as such; others as text.
+        """
+        probabilities = self.predict_proba(data, **options)
+        classes = _typed(self.classes)[probabilities.argmax(axis=1)]
+        blank = np.isnan(probabilities[:, 0])
+        return np.where(blank, np.array(None), classes) if blank.any() else classes
 
     def predict_proba(self, data: Any, **options: Any) -> Floats:
-        """Calibrated probabilities, with a column for each of `classes`."""
+        """Calibrated probabilities, with a column for each of `classes`; NaN for such a row."""
         table = open_table(as_frame(data), *from_keywords(options, DataOptions))
-        values, _ = table.values_for(self.features)
+        values, notes = table.values_for(self.features)
         self.check_units(values)
-        return self.probabilities(values)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        blank = np.isnan(values).all(axis=1, keepdims=True)
+        return np.where(blank, np.nan, self.probabilities(values))
 
     def assess(self, data: Any, **options: Any) -> pl.DataFrame:
         """The table that `fewest predict` writes. Takes `claimed`, `group` and `level`."""
         return predict_table(self, data, *from_keywords(options, DataOptions, Questions))[0]
 
-    def score(self, data: Any, truth: str, **options: Any) -> Performance:
-        """Accuracy on an independent table, whose column `truth` holds the classes."""
+    def score(self, data: Any, truth: Any, **options: Any) -> Performance:
+        """Accuracy on an independent table. `truth` is its column of classes, or the classes."""
+        if not isinstance(truth, str):
+            data, named = with_role_columns(as_frame(data), DataOptions(target=truth))
+            truth = named.target
         given = from_keywords(options | {"truth": truth}, DataOptions, Questions)
         scored = predict_table(self, data, *given)[1].truth
         assert scored is not None
@@ -66,10 +76,18 @@ class SavedModel(Model):
         return f"<fewest model: {self.target} from {', '.join(self.core)}>"
 
 
+def _typed(classes: tuple[str, ...]) -> NDArray[Any]:
+    if {name.lower() for name in classes} == {"true", "false"}:
+        return np.array([name.lower() == "true" for name in classes])
+    if all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in classes):
+        return np.array([int(name) for name in classes])
+    return np.array(classes)
+
+
 def load(path: str | os.PathLike[str], *, extrapolate: bool = False) -> SavedModel:
     """Open a `model.fewest`, or the one in a study's folder.
 
     With `extrapolate`, it accepts values far outside the training range.
     """
-    file = Path(path) / "model.fewest" if Path(path).is_dir() else Path(path)
+    file = Path(path) / MODEL if Path(path).is_dir() else Path(path)
     return SavedModel(**vars(replace(read_model(file), extrapolate=extrapolate)))

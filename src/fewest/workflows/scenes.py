@@ -66,7 +66,10 @@ def _read(
         raise FewestError(f"Every band of {cube.name} is dropped or marked as bad.")
     chosen = truth.choose(options.classes)
     dataset = labelled_pixels(cube, truth.narrowed(chosen), bands, seed)
-    return replace(dataset, merged={old: new for old, new in chosen.items() if old != new})
+    # A raster's codes are the user's own, so labels that come later without names can be scored.
+    own = [] if truth.drawn else [each for each in truth.classes if each.name in chosen]
+    known_as = {str(each.code): chosen[each.name] for each in own} | chosen
+    return replace(dataset, merged={old: new for old, new in known_as.items() if old != new})
 
 
 def _as_grouped(dataset: Dataset, options: DataOptions) -> Dataset:

@@ -8,7 +8,7 @@ from typing import Any
 
 from fewest.data.dataset import Dataset
 from fewest.io.json_text import json_text
-from fewest.io.model_file import model_bytes
+from fewest.io.model_file import MODEL, model_bytes
 from fewest.io.outputs import check_outputs, staged
 from fewest.report.answer import study_text
 from fewest.report.pages import notebook_frame, study_page
@@ -23,7 +23,7 @@ from fewest.workflows.options import DataOptions, OutputOptions
 from fewest.workflows.provenance import provenance, python_call
 from fewest.workflows.saved_model import SavedModel
 
-REPORT, RESULT, MODEL, MAP = "report.html", "result.json", "model.fewest", "map.tif"
+REPORT, RESULT, MAP = "report.html", "result.json", "map.tif"
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -105,7 +105,7 @@ def conduct(
     dataset = without_tiny_classes(load_dataset(data, reading, settings.seed))
     scene = dataset.positions is not None
     if sheet is not None:
-        settings = with_feature_sheet(settings, sheet, dataset.samples.features)
+        settings = with_feature_sheet(settings, sheet, dataset.samples.features, reading.ignore)
     if output.out is not None:
         names = (REPORT, RESULT, MODEL, MAP) if scene else (REPORT, RESULT, MODEL)
         paths = [Path(output.out) / name for name in names]

@@ -45,8 +45,11 @@ def open_table(source: Any, options: DataOptions) -> Table:
 
 
 def table_dataset(source: Any, options: DataOptions) -> Dataset:
+    return dataset_of(open_table(source, options), options)
+
+
+def dataset_of(table: Table, options: DataOptions) -> Dataset:
     """The labelled rows, with their groups, and without the columns that give the answer away."""
-    table = open_table(source, options)
     notes = list(table.notes)
     target = _target(table, options, notes)
     group = _group_column(table, options, target)
