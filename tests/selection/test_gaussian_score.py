@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fewest.data.noise import Noise
 from fewest.selection.core_search import choose_features, search_space
 from fewest.selection.gaussian_score import RIDGE, STRENGTHS, GaussianScore, repeated_splits
+from fewest.selection.regrouping import regrouped
 from fewest.selection.stand_ins import stand_ins
 from tests.made_up import samples_of
 
@@ -64,3 +66,15 @@ def test_stand_ins_are_the_near_copies_of_a_feature():
     values[:, 5] = 3 * values[:, 0] + 0.1 * values[:, 5]
     values[:, 6] = values[:, 1] + 2 * values[:, 6]  # too rough a copy
     assert stand_ins(samples_of(values, labels), [0, 1, 7], None, 0) == [[5], [], []]
+
+
+def test_regrouped_rows_keep_their_scatter_and_each_get_noise_of_their_own():
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(48), 2)
+    values = 10 + rng.normal(size=(48, 3))[groups] + 0.1 * rng.normal(size=(96, 3))
+    space = search_space(samples_of(values, groups % 2, groups), Noise(0.05), 0)
+    more = regrouped(space, 0)
+    assert more.n_units == 48
+    assert more.matrix.std(axis=0) == pytest.approx(space.matrix.std(axis=0), rel=0.05)
+    errors_of_first_row = (more.copies[0] - more.matrix)[::96, 0]
+    assert len(np.unique(errors_of_first_row.round(4))) == len(space.copies) > 1

@@ -19,8 +19,8 @@ from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 from fewest.trees.forest import ForestClassifier
 
-WEIGHTS = {"forest": 2.5, "mlp": 1.2, "svm": 1.2}
-GAUSSIAN_WEIGHT, GAUSSIAN_UNITS = 2.8, 300  # it is halved at this many independent samples
+WEIGHTS = {"forest": 2.5, "mlp": 1.6, "svm": 1.2}
+GAUSSIAN_WEIGHT, GAUSSIAN_UNITS = 4.0, 150  # it is halved at this many independent samples
 TAILS = 8.0
 MOST_ROWS = 40_000
 MOST_SVM_ROWS = 3000  # beyond this, the SVM makes prediction slow and adds little
@@ -36,7 +36,7 @@ SVM_NOISY_ROWS = 2000
 class BlendClassifier(Classifier):
     """A weighted mean of Student-t classes, extremely randomised trees, an MLP and an SVM.
 
-    It is meant for a few features, such as a core. Nothing in it is tuned, and rare classes are
+    It is meant for a few features, such as a core. Only the SVM is tuned, and rare classes are
     weighted up.
 
     Parameters
@@ -139,5 +139,4 @@ def _mlp(copies: Samples, n_rows: int, seed: int) -> Classifier:
 
 def _svm(copies: Samples, n_rows: int, seed: int) -> Classifier:
     some = _first_copies(copies, n_rows, min(4, SVM_NOISY_ROWS // n_rows))
-    svm = SVMClassifier(C=30 * n_rows / some.n_rows, gamma=0.3 / some.n_features, random_state=seed)
-    return svm.fit_samples(some)
+    return SVMClassifier(random_state=seed).fit_samples(some)

@@ -156,7 +156,8 @@ def _held_out(space: Space, splits: Sequence[Split]) -> HeldOut:
     tests = [np.tile(test, draws) for _, test in splits]
     rows = np.concatenate(tests)
     turn = np.empty(len(rows), np.intp)
-    turn[np.argsort(rows, kind="stable")] = np.arange(len(rows))
+    ordered = np.sort(rows)
+    turn[np.argsort(rows, kind="stable")] = np.arange(len(rows)) - np.searchsorted(ordered, ordered)
     labels = space.labels[rows]
     weights = (
         space.shares / np.maximum(np.bincount(space.labels, minlength=len(space.shares)), 1)

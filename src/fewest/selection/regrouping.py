@@ -28,7 +28,6 @@ def regrouped(space: Space, seed: int) -> Space:
     rng, rows = np.random.default_rng(seed), np.tile(np.arange(n_rows), ROWS // n_rows)
     lent = rng.choice([-unbiased, unbiased], (len(rows), 1)) * rng.choice(offsets, len(rows))
     shifts = BORROWED * lent - (1 - np.sqrt(1 - BORROWED**2)) * offsets[cell[rows]]
-    tiled = space.rows(rows)
-    return replace(
-        tiled, matrix=tiled.matrix + shifts, copies=tiled.copies + shifts.astype(np.float32)
-    )
+    copies = np.hstack([np.roll(space.copies, turn, axis=0) for turn in range(ROWS // n_rows)])
+    copies += shifts
+    return replace(space.rows(rows), matrix=space.matrix[rows] + shifts, copies=copies)
