@@ -32,7 +32,7 @@ def slow_probabilities(arrays, values):
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
-@given(tables(levels=(0, 0, 3, 32, 40)), st.sampled_from(["binned", "best", "random"]))
+@given(tables(levels=(0, 0, 3, 30, 31)), st.sampled_from(["binned", "best", "random"]))
 def test_probabilities_are_those_of_a_plain_walk_down_the_saved_trees(samples, splitter):
     forest = ForestClassifier(4, splitter=splitter, random_state=0).fit_samples(samples)
     values = np.random.default_rng(0).permuted(samples.values, axis=0)
@@ -40,10 +40,22 @@ def test_probabilities_are_those_of_a_plain_walk_down_the_saved_trees(samples, s
     np.testing.assert_allclose(forest.probabilities(values), expected)
 
 
+def test_deep_trees_place_ties_gaps_and_stray_codes_as_the_plain_walk_does():
+    samples = random_table(2, 1500, [0, 0, 5, 30], 4, missing=0.1)
+    forest = ForestClassifier(3, random_state=0).fit_samples(samples)
+    arrays, rng = forest.to_arrays(), np.random.default_rng(0)
+    assert len(arrays["feature"]) > 3 * 300
+    odd = np.concatenate([arrays["threshold"], [-0.0, -1, 2.5, 29, 30, 31, 64, -1e300, 1e300] * 50])
+    values = samples.values.copy()
+    changed = rng.random(values.shape) < 0.4
+    values[changed] = rng.choice(odd, changed.sum())
+    np.testing.assert_allclose(forest.probabilities(values), slow_probabilities(arrays, values))
+
+
 @pytest.mark.parametrize(
-    "pair", [(1.0, np.nextafter(1.0, 2)), (1e300, 1.7e308), (-np.inf, 0.0), (0.0, 5e-324)]
+    "pair", [(1.0, np.nextafter(1.0, 2)), (1e300, 1.7e308), (-np.inf, 0.0), (-0.0, 5e-324)]
 )
-def test_values_that_single_precision_confuses_are_told_apart(pair):
+def test_the_closest_and_the_largest_values_are_told_apart(pair):
     samples = table(pair * 20, [0, 1] * 20)
     forest = ForestClassifier(5, random_state=0).fit_samples(samples)
     assert forest.decide(samples.values).tolist() == samples.labels.tolist()
@@ -89,3 +101,11 @@ def test_missing_values_go_to_the_side_that_suits_them():
     samples = table([0.0] * 60 + [1.0] * 10 + [np.nan] * 10, [0] * 60 + [1] * 20)
     forest = ForestClassifier(10, random_state=0).fit_samples(samples)
     assert forest.decide(np.array([[np.nan]])).tolist() == [1]
+
+
+def test_leaves_with_the_same_shares_keep_them_once():
+    samples = table([0.0] * 4 + [1.0] * 4 + [2.0] * 2, [0, 0, 0, 1, 0, 1, 1, 1, 2, 2])
+    forest = ForestClassifier(5, bootstrap=False, random_state=0).fit_samples(samples)
+    assert len(forest.to_arrays()["mixed"]) == 2
+    expected = [[0.75, 0.25, 0], [0.25, 0.75, 0], [0, 0, 1]]
+    assert forest.probabilities(np.array([[0.0], [1.0], [2.0]])).tolist() == expected

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from fewest.compute.kernel import ENTRY, INNER, kernel
+from fewest.compute.kernel import ENTRY, INNER, int64, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
@@ -70,7 +70,7 @@ def _bin_numeric(columns: SortedColumns, labels: Ints, work: _Work, bins: Bins) 
         rows, codes = columns.rows[feature], bins.codes[feature]
         for place in range(len(rows)):
             work.labels[place] = labels[np.uint32(rows[place])]
-        start = depth = size = cut = 0
+        start = depth = size = cut = int64(0)
         work.ends[0] = columns.n_known[feature]
         while depth >= 0:
             end = work.ends[depth]

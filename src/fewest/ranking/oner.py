@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import ENTRY, INLINE, INNER, kernel
+from fewest.compute.kernel import ENTRY, INLINE, INNER, int64, kernel
 from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.samples import Samples
@@ -80,7 +80,7 @@ def _count_right(
         for place in range(len(rows)):
             work.labels[place], work.folds[place] = labels[rows[place]], folds[rows[place]]
         for fold in range(N_FOLDS):
-            n_train = n_test = 0
+            n_train = n_test = int64(0)
             for place in range(len(rows)):
                 # Writing to both sides is faster than a branch that can't be predicted.
                 i, j = np.uint32(n_train), np.uint32(n_test)
@@ -101,11 +101,11 @@ def _right_in_fold(work: _Work, n_train: int, n_test: int, nominal: bool) -> int
     right = start = tested = 0
     while start < n_train:
         exact = nominal or values[start] == np.inf
-        end, guess, votes = start, 0, 0
+        end, guess, votes = start, int64(0), int64(0)
         for label in range(len(bucket)):
             bucket[label] = 0
         while end < n_train:
-            value, stop, leader, most = values[np.uint32(end)], end, 0, 0
+            value, stop, leader, most = values[np.uint32(end)], end, int64(0), int64(0)
             while stop < n_train and values[np.uint32(stop)] == value:
                 label = labels[np.uint32(stop)]
                 run[label] += 1

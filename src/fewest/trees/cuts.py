@@ -51,13 +51,13 @@ def best_cut(
 @kernel(**INLINE)
 def gather_ranks(ranks: Ints, missing: int, rows: Ints, gathered: Ints) -> tuple[int, int]:
     """Copy the rows' ranks, and return the lowest and highest of those not missing."""
-    low, high = int64(missing), 0
     for i in range(len(rows)):
-        rank = int64(ranks[rows[i]])
-        gathered[i] = rank
-        low = min(low, rank)
-        high = max(high, rank if rank != missing else 0)
-    return low, high
+        gathered[i] = ranks[rows[i]]
+    low, high = np.uint32(missing), np.uint32(0)
+    for i in range(len(rows)):  # apart from the copying, this runs on vectors
+        low = min(low, gathered[i])
+        high = max(high, gathered[i] if gathered[i] != missing else np.uint32(0))
+    return int64(low), int64(high)
 
 
 @kernel(**INLINE)

@@ -7,18 +7,19 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from fewest.compute.parallel import on_threads
-from fewest.data.arrays import Arrays, Floats, Ints
+from fewest.data.arrays import Arrays, Bools, Floats, Ints
 from fewest.data.estimator import Classifier, seed_from
 from fewest.data.noise import Noise
 from fewest.data.parameters import one_of, whole, within
 from fewest.data.samples import Samples
 from fewest.trees import storage
+from fewest.trees.ballot import Ballot
 from fewest.trees.growth import NO_LIMIT, Grower, Rules
 from fewest.trees.hardening import training_copies
 from fewest.trees.impurity import CRITERIA
 from fewest.trees.nodes import LEAF, NOWHERE, kernel_ready
 from fewest.trees.splitter import SPLITTERS, Search
-from fewest.trees.voting import Ballot, Voters, joined, voter_of
+from fewest.trees.voting import Voters, joined, voter_of
 
 _EXHAUSTIVE_LEVELS = 5
 _READINGS = 4  # the noisy copies of a row that one tree of a hardened forest sees
@@ -28,7 +29,7 @@ _ROWS_FOR_A_THREAD = 2000
 class _Member(NamedTuple):
     voter: Voters
     gains: Floats  # of each node
-    in_bag: Ints  # for each row, 1 if the tree was trained on it
+    out_of_bag: Bools  # the rows that the tree was not trained on
 
 
 def _over_copies(weights: Ints, copies: int, rng: np.random.Generator) -> Ints:
@@ -159,19 +160,18 @@ class ForestClassifier(Classifier):
             drawn = rng.integers(n_rows, size=n_rows) if self.bootstrap else np.arange(n_rows)
             weights = np.bincount(drawn, minlength=n_rows)
             grown = grower.grow(_over_copies(weights, copies, rng), rules, seed)
-            in_bag = (weights > 0).view(np.uint8)
-            members.append(_Member(voter_of(grown), grown.gains.copy(), in_bag))
+            members.append(_Member(voter_of(grown), grown.gains.copy(), weights == 0))
         return members
 
     def _score_out_of_bag(self, samples: Samples, members: list[_Member]) -> float:
         values = kernel_ready(samples.values, samples.n_features)
-        votes = self._votes(values, np.array([member.in_bag for member in members]))
+        votes = self._votes(values, np.array([member.out_of_bag for member in members]))
         right = (votes.argmax(axis=1) == samples.labels)[votes.any(axis=1)]
         return float(right.mean()) if len(right) else np.nan
 
-    def _votes(self, values: Floats, abstain: Ints | None = None) -> Floats:
+    def _votes(self, values: Floats, counted: Bools | None = None) -> Floats:
         def vote(rows: slice) -> Floats:
-            return self._ballot.votes(values[rows], None if abstain is None else abstain[:, rows])
+            return self._ballot.votes(values[rows], None if counted is None else counted[:, rows])
 
         step = max(_ROWS_FOR_A_THREAD, -(-len(values) // effective_n_jobs(self.n_jobs)))
         if len(values) <= step:

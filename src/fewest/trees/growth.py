@@ -98,7 +98,8 @@ class Grower:
         size, n_routes = _grow(
             self._columns, self._rows, self._splitter, rules, self._levels, grown
         )
-        tree = Tree(tree.nodes[:size].copy(), tree.routes[:n_routes].copy())
+        nodes = tree.nodes[:size].view(np.uint8).copy().view(NODE)  # far faster than as records
+        tree = Tree(nodes, tree.routes[:n_routes].copy())
         return Grown(tree, counts[:size], gains[:size], surrogates[:size])
 
 

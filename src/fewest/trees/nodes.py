@@ -12,7 +12,7 @@ Records: TypeAlias = NDArray[Any]
 
 LEAF = -1  # in place of a feature
 NOWHERE = -1  # in place of a branch
-SUBSET_BITS = 32
+_ROWS_AT_ONCE = 256
 
 # A numeric test sends values up to its threshold down branch 0, and the others down branch 1.
 # A nominal test has NaN for a threshold, and a run of routes: (level, branch), by rising level.
@@ -26,17 +26,6 @@ NODE = np.dtype([*TEST_FIELDS, ("child", "i4"), ("fallback", "i4")])
 class Tree(NamedTuple):
     nodes: Records
     routes: Ints
-
-
-class Shortcut(NamedTuple):
-    """What settles most steps. Where a value equals its threshold or either is NaN, the tree does.
-
-    Single precision will do, as rounding keeps the order of the numbers that it leaves apart.
-    """
-
-    steps: Records  # each node's threshold, feature and child
-    values: Floats
-    subsets: Ints  # empty, or for each node a bit for each level that takes branch 1
 
 
 @kernel(**INLINE)
@@ -60,60 +49,33 @@ def branch_of(test: Any, routes: Ints, value: float) -> int:
     return routes[at, 1] if routes[at, 0] == value else NOWHERE
 
 
-@kernel(**INLINE)
-def descend(tree: Tree, values: Floats, quick: Shortcut, moving: Ints, reached: Ints) -> None:
-    """Take the rows listed in `moving` from the inner nodes they have `reached` as far as they go.
-
-    All take one step before any takes the next, so that their reads from memory overlap.
-    """
-    steps, rounded, subsets = quick
-    n_moving = len(moving)
-    while n_moving:
-        still_moving = 0
-        for i in range(n_moving):
-            row = moving[i]
-            step = steps[reached[row]]
-            value = rounded[row, np.uint32(step.feature)]
-            excess = value - step.threshold
-            branch = int64(excess > 0)
-            if len(subsets):
-                level = int64(value if abs(value) < SUBSET_BITS else 0)
-                branch |= subsets[reached[row]] >> (level & (SUBSET_BITS - 1)) & 1
-            if not abs(excess) > 0:
-                node = tree.nodes[reached[row]]
-                branch = branch_of(node, tree.routes, values[row, np.uint32(step.feature)])
-                if branch == NOWHERE:
-                    branch = node.fallback
-                    if branch == NOWHERE:
-                        continue
-            child = np.uint32(step.child + branch)
-            reached[row] = child
-            moving[np.uint32(still_moving)] = row
-            still_moving += steps[child].feature != LEAF
-        n_moving = still_moving
-
-
 def nodes_reached(tree: Tree, values: Floats) -> Ints:
     """For each row its leaf, or the node whose test can't place it."""
     reached = np.zeros(len(values), np.uint32)
     if tree.nodes["feature"][0] != LEAF:
-        _descend_in_blocks(tree, values, np.empty(rows_at_once(values), np.uint32), reached)
+        _descend(tree, values, np.empty(_ROWS_AT_ONCE, np.uint32), reached)
     return reached
 
 
 @kernel(**ENTRY)
-def _descend_in_blocks(tree: Tree, values: Floats, moving: Ints, reached: Ints) -> None:
-    quick = Shortcut(tree.nodes, values, reached[:0])
+def _descend(tree: Tree, values: Floats, moving: Ints, reached: Ints) -> None:
+    """Each row of a block takes a step before any takes the next, so that their reads overlap."""
     for first in range(0, len(values), len(moving)):
-        size = min(len(moving), len(values) - first)
-        for i in range(size):
+        n_moving = min(len(moving), len(values) - first)
+        for i in range(n_moving):
             moving[i] = first + i
-        descend(tree, values, quick, moving[:size], reached)
-
-
-def rows_at_once(values: Floats) -> int:
-    """As many rows as stay in the processor's cache."""
-    return int(np.clip(60_000 // values.shape[1], 16, 4096))
+        while n_moving:
+            still_moving = 0
+            for i in range(n_moving):
+                row = moving[i]
+                node = tree.nodes[reached[row]]
+                branch = branch_of(node, tree.routes, values[row, np.uint32(node.feature)])
+                branch = node.fallback if branch == NOWHERE else branch
+                if branch != NOWHERE:
+                    reached[row] = node.child + branch
+                    moving[np.uint32(still_moving)] = row
+                    still_moving += tree.nodes[reached[row]].feature != LEAF
+            n_moving = still_moving
 
 
 def kernel_ready(values: Floats, n_features: int) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compute.kernel import INNER, int64, kernel
+from fewest.compute.kernel import INLINE, INNER, int64, kernel
 from fewest.data.arrays import Ints
 
 RANK_SHIFT = 32
@@ -24,14 +24,19 @@ def make_sorter(n_rows: int) -> Sorter:
     return Sorter(keys, spare, np.empty(1 << _WIDEST_DIGIT, np.uint32))
 
 
-@kernel(**INNER)
+@kernel(**INLINE)
 def sort_rows(ranks: Ints, missing: int, rows: Ints, sorter: Sorter) -> int:
     """Leave the rows' keys in order, and return how many rank below `missing`."""
+    for i in range(len(rows)):
+        sorter.spare[i] = int64(ranks[rows[i]]) << RANK_SHIFT | i
+    return sort_keys(len(rows), int64(missing), sorter)
+
+
+@kernel(**INNER)
+def sort_keys(n: int, missing: int, sorter: Sorter) -> int:
+    """As `sort_rows`, for `n` keys that wait in `spare`."""
     keys, spare, buckets = sorter
-    n = len(rows)
     if n <= _FEW:
-        for i in range(n):
-            spare[i] = int64(ranks[rows[i]]) << RANK_SHIFT | i
         _sort_few(spare, keys, n)
     else:
         bits = widest = 1
@@ -41,12 +46,12 @@ def sort_rows(ranks: Ints, missing: int, rows: Ints, sorter: Sorter) -> int:
             widest += 1
         passes = (bits + widest - 1) // widest
         width = (bits + passes - 1) // passes
-        source, target = (spare, keys) if passes & 1 else (keys, spare)
-        for i in range(n):
-            source[i] = int64(ranks[rows[i]]) << RANK_SHIFT | i
+        source, target = spare, keys
         for digit in range(passes):
             _sort_by_digit(source[:n], target, buckets[: 1 << width], RANK_SHIFT + digit * width)
             source, target = target, source
+        for i in range(0 if passes & 1 else n):
+            keys[i] = spare[i]
     while n and keys[n - 1] >> RANK_SHIFT == missing:
         n -= 1
     return n

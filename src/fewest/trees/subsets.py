@@ -1,22 +1,19 @@
 """Two-way splits of a nominal feature's levels."""
 
-from typing import Any
-
 import numpy as np
 
 from fewest.compute.kernel import INLINE, INNER, int64, kernel
 from fewest.data.arrays import Floats, Ints
 from fewest.trees.impurity import NodeRows, Tally, best_prefix, purity, start_tally, tabulate, term
-from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_rows
+from fewest.trees.sorting import PLACE, RANK_SHIFT, Sorter, sort_keys
 
 _WHOLE_SHARE = 1 << 24
-_NO_SHARE: Any = np.uint32(_WHOLE_SHARE + 1)
-_LEVEL, _SIDE, _WEIGHT, _SHARE, _ORDER = range(5)
+_LEVEL, _SIDE, _WEIGHT, _ORDER = range(4)
 
 
 def make_notes(most_levels: int) -> Ints:
     """Room for what a search notes of each level present."""
-    return np.empty((5, most_levels + 1), np.uint32)
+    return np.empty((4, most_levels + 1), np.uint32)
 
 
 @kernel(**INLINE)
@@ -61,8 +58,9 @@ def best_ordered_subset(
     best, order = 0.0, notes[_ORDER][:n_levels]
     for label in range(len(node.counts) if len(node.counts) > 2 else 1):
         for slot in range(n_levels):
-            notes[_SHARE, slot] = tally.table[slot, label] / notes[_WEIGHT, slot] * _WHOLE_SHARE
-        sort_rows(notes[_SHARE], _NO_SHARE, tally.order[:n_levels], sorter)
+            share = int64(tally.table[slot, label] / notes[_WEIGHT, slot] * _WHOLE_SHARE)
+            sorter.spare[slot] = share << RANK_SHIFT | slot
+        sort_keys(n_levels, int64(_WHOLE_SHARE + 1), sorter)
         for i in range(n_levels):
             order[i] = sorter.keys[i] & PLACE
         gain, size = best_prefix(order, node, impurity, tally)
