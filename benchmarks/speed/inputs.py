@@ -100,7 +100,9 @@ def for_fewest(samples: Samples) -> Any:
         return samples.values
     numbers = pl.DataFrame(samples.values, samples.names, orient="row").fill_nan(None)
     return numbers.with_columns(
-        pl.col(f.name).cast(int).replace_strict(dict(enumerate(f.levels)), return_dtype=pl.Enum(f.levels))
+        pl.col(f.name)
+        .cast(int)
+        .replace_strict(dict(enumerate(f.levels)), return_dtype=pl.Enum(f.levels))
         for f in samples.features
         if f.levels
     )

@@ -1,6 +1,8 @@
 """Jobs of many steps: the chestnut paper's protocol, and mapping a cube."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,33 +12,43 @@ import numpy as np
 import fewest
 from benchmarks.speed import weka
 from benchmarks.speed.classifiers import fitted_forest
-from benchmarks.speed.inputs import PINES, size, split
+from benchmarks.speed.inputs import PINES, split
 from benchmarks.speed.timing import Race, Timing, timed
 from benchmarks.speed.whole import pines_study
+from fewest.data.dataset import Dataset
 from fewest.data.samples import Samples
 from fewest.examples.chestnuts import simulate_chestnuts
 from fewest.io.scenes.gdal import opened
+from fewest.studies.design import design
+from fewest.studies.paper import follow_paper
+from fewest.studies.settings import Settings
+from fewest.studies.work import working_on
 
 FIRST_FEATURES, N_FOLDS = 19, 10
+WEKA = "Weka, without chi-squared and the RBF network"
 WEKA_RANKERS = ("InfoGain", "GainRatio", "SymmetricalUncert", "ReliefF")
 MLP, J48, FOREST = "functions.MultilayerPerceptron", "trees.J48", "trees.RandomForest"
 REPEATS = 7  # of Indian Pines, across and down
 
 
 def paper(samples: Samples) -> Iterator[Race]:
-    """fewest's time also covers chi-squared and the RBF network, which Weka's core lacks, all
-    predictions, and the rest of a study, such as the figure for held-out plants."""
+    """fewest's steps include chi-squared and the RBF network, which Weka's core lacks, and all
+    predictions. Its whole study also cross-validates a default study, on held-out plants."""
     fruits = simulate_chestnuts()
     options = {"group": "plant", "protocol": "paper", "first_features": FIRST_FEATURES, "jobs": 1}
-    ours = timed(lambda: fewest.study(fruits, "place", **options))
+    whole = timed(lambda: fewest.study(fruits, "place", **options))
     columns = fruits.drop("place", "plant").columns
-    core = [columns.index(name) for name in ours.result.core]
-    yield Race(
-        f"the paper's protocol (Weka: no chi-squared, no RBF network), {size(samples)}",
-        ours,
-        {"Weka": lambda: _paper_in_weka(samples, core)},
-        {"Weka": 10},
-    )
+    core = [columns.index(name) for name in whole.result.core]
+    peers, targets = {WEKA: cache(lambda: _paper_in_weka(samples, core))}, {WEKA: 10}
+    yield Race("the paper's protocol, with a default study beside it", whole, peers, targets)
+    yield Race("the paper's own steps", timed(lambda: _paper_alone(samples)), peers, targets)
+
+
+def _paper_alone(samples: Samples) -> None:
+    fresh = Dataset(replace(samples), "simulated chestnuts", "place")  # a copy has nothing cached
+    settings = Settings(protocol="paper", first_features=[str(FIRST_FEATURES)])
+    with working_on(fresh.samples, 1, None) as work:
+        follow_paper(work, fresh.samples, design(fresh, settings), settings)
 
 
 def _paper_in_weka(samples: Samples, core: list[int]) -> Timing:
