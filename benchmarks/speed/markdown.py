@@ -39,14 +39,8 @@ def comparison(job: str, ours: Timing, peer: str, theirs: Timing, target: float)
     ratio, (outcome, as_good) = theirs.seconds / ours.seconds, _outcome(ours, theirs)
     scaled = f" (scaled from {theirs.scaled_from})" if theirs.scaled_from else ""
     times = f"{ours.seconds:.3g}", peer, f"{theirs.seconds:,.4g}{scaled}"
-    row(
-        job,
-        *times,
-        f"{ratio:.1f}x",
-        f"{target:g}x",
-        VERDICTS[bool(ratio >= target and as_good)],
-        outcome,
-    )
+    met = VERDICTS[bool(ratio >= target and as_good)]
+    row(job, *times, f"{np.floor(10 * ratio) / 10}x", f"{target:g}x", met, outcome)
 
 
 def _outcome(ours: Timing, theirs: Timing) -> tuple[str, bool]:

@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from fewest.compute.kernel import when_compiling
 from fewest.data.arrays import Bools, Floats
 
-ENOUGH_SECONDS = 0.5
-LONG_RUN = 1.5  # seconds, beside which warming up is negligible
+ENOUGH_SECONDS = 0.3
+LONG_RUN = 1.0  # seconds, beside which warming up is negligible
 
 
 class Absent(Exception):
