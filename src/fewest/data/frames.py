@@ -77,6 +77,11 @@ def _is_numeric(column: Any) -> bool:
     return column.dtype.kind in "biuf"
 
 
+def _is_text(column: Any) -> bool:
+    """Whether the frame's library can look up the cells, which is far faster than Python."""
+    return isinstance(column, nw.Series) and column.dtype in (nw.String, nw.Categorical, nw.Enum)
+
+
 def _levels(column: Any) -> tuple[str, ...] | None:
     if _is_numeric(column):
         return None
@@ -85,7 +90,8 @@ def _levels(column: Any) -> tuple[str, ...] | None:
         if column.dtype.is_temporal():
             raise FewestError(f"Column {column.name!r} holds dates: drop it or make it a number.")
         categorical = column.dtype in (nw.Categorical, nw.Enum)
-    cells = [cell for cell in _cells(column) if cell is not None]
+    distinct = column.unique() if _is_text(column) else column
+    cells = [cell for cell in _cells(distinct) if cell is not None]
     if not categorical:
         try:
             np.array(cells, dtype=float)
@@ -107,13 +113,27 @@ def _refuse_stray_words(cells: list[Any], name: str) -> None:
 
 
 def _stacked(columns: Sequence[Any], levels: Sequence[tuple[str, ...] | None]) -> Floats:
-    def floats(column: Any, known: tuple[str, ...] | None) -> Floats:
-        if known is not None:
-            codes = {level: float(code) for code, level in enumerate(known)}
-            cells = _cells(column)
-            return np.array([None if c is None else codes.get(_category(c)) for c in cells], float)
-        if not _is_numeric(column):
-            return np.array(_cells(column), float)
-        return column.cast(nw.Float64).to_numpy() if isinstance(column, nw.Series) else column
+    pairs = zip(columns, levels, strict=True)
+    parts = [
+        _amounts(column) if known is None else _codes(column, known) for column, known in pairs
+    ]
+    return _numbers(np.column_stack(parts))
 
-    return _numbers(np.column_stack([floats(*pair) for pair in zip(columns, levels, strict=True)]))
+
+def _amounts(column: Any) -> Floats:
+    if not _is_numeric(column):
+        return np.array(_cells(column), float)
+    return column.cast(nw.Float64).to_numpy() if isinstance(column, nw.Series) else column
+
+
+def _codes(column: Any, levels: tuple[str, ...]) -> Floats:
+    places = {level: float(code) for code, level in enumerate(levels)}
+
+    def looked_up(cells: list[Any]) -> Floats:
+        return np.array([None if c is None else places.get(_category(c)) for c in cells], float)
+
+    if not (_is_text(column) and column.count()):
+        return looked_up(_cells(column))
+    distinct = _cells(column.drop_nulls().unique())
+    codes = looked_up(distinct).tolist()
+    return column.replace_strict(distinct, codes, default=None, return_dtype=nw.Float64).to_numpy()

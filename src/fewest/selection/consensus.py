@@ -8,10 +8,11 @@ import numpy as np
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.errors import FewestError
 from fewest.data.estimator import seed_from
+from fewest.data.parameters import whole
 from fewest.data.samples import Samples
 from fewest.ranking.ranking import Ranking, rank_features
 from fewest.ranking.registry import PAPER_RANKERS
-from fewest.selection.frame_selector import FrameSelector, check_count
+from fewest.selection.frame_selector import FrameSelector
 
 
 class Consensus(NamedTuple):
@@ -64,7 +65,7 @@ def agreement(rankings: Sequence[Ranking], top: int = 10) -> Agreement:
 
 
 def _ballots(rankings: Sequence[Ranking], top: int) -> Bools:
-    check_count("top", top)
+    whole("top", top, least=1)
     if not rankings:
         raise FewestError("A consensus needs at least one ranking method.")
     ballots = np.zeros((len(rankings), len(rankings[0].scores)), bool)
@@ -76,7 +77,7 @@ def _ballots(rankings: Sequence[Ranking], top: int) -> Bools:
 def _votes_asked(votes: int | None, n_methods: int) -> int:
     if votes is None:
         return n_methods
-    check_count("votes", votes)
+    whole("votes", votes, least=1)
     if votes > n_methods:
         raise FewestError(f"votes can be at most {n_methods}, the number of methods, not {votes}.")
     return votes

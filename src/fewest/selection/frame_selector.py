@@ -1,12 +1,10 @@
 """What the selectors share."""
 
-from numbers import Integral
 from typing import Any
 
 import narwhals.stable.v2 as nw
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewest.data.errors import FewestError
 from fewest.data.estimator import Selector
 
 
@@ -22,8 +20,3 @@ class FrameSelector(Selector):
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         return frame[:, self.get_support(indices=True).tolist()].to_native()
-
-
-def check_count(name: str, count: Any, least: int = 1) -> None:
-    if isinstance(count, bool) or not isinstance(count, Integral) or count < least:
-        raise FewestError(f"{name} must be a whole number of {least} or more, not {count!r}.")

@@ -4,9 +4,10 @@ import warnings
 from typing import Any
 
 from fewest.data.estimator import seed_from
+from fewest.data.parameters import whole
 from fewest.data.samples import Samples
 from fewest.ranking.ranking import rank_features
-from fewest.selection.frame_selector import FrameSelector, check_count
+from fewest.selection.frame_selector import FrameSelector
 
 
 class RankSelector(FrameSelector):
@@ -49,7 +50,7 @@ class RankSelector(FrameSelector):
         self.n_jobs = n_jobs
 
     def _learn(self, samples: Samples) -> None:
-        check_count("k", self.k)
+        whole("k", self.k, least=1)
         seed = seed_from(self.random_state)
         self.ranking_ = rank_features(
             samples, self.method, seed, self.n_jobs, classifier=self.classifier

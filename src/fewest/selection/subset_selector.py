@@ -7,6 +7,7 @@ import numpy as np
 
 from fewest.data.errors import FewestError, unknown
 from fewest.data.estimator import seed_from
+from fewest.data.parameters import whole
 from fewest.data.samples import Samples
 from fewest.ranking.cfs import Merit
 from fewest.ranking.ties import tie_order
@@ -14,7 +15,7 @@ from fewest.ranking.wrapper import cross_validated
 from fewest.search.best_first import best_first_search
 from fewest.search.score import Found
 from fewest.search.sequential import floating_search, forward_search
-from fewest.selection.frame_selector import FrameSelector, check_count
+from fewest.selection.frame_selector import FrameSelector
 
 _SEARCHES: dict[str, Callable[..., Found]] = {
     "forward": forward_search,
@@ -101,6 +102,6 @@ class SubsetSelector(FrameSelector):
         if self.search not in _SEARCHES:
             raise unknown("search", self.search, _SEARCHES)
         if self.max_features is not None:
-            check_count("max_features", self.max_features)
-        check_count("patience", self.patience)
-        check_count("n_folds", self.n_folds, least=2)
+            whole("max_features", self.max_features, least=1)
+        whole("patience", self.patience, least=1)
+        whole("n_folds", self.n_folds, least=2)
