@@ -16,7 +16,8 @@ SIZES = {"diabetes": 3, "glass": 4, "ionosphere": 5, "segment-challenge": 4, "wd
 
 def load(name: str) -> tuple[np.ndarray, np.ndarray, None]:
     samples = reference_samples(name)
-    return samples.values, samples.labels, None
+    varied = np.ptp(samples.values, axis=0) > 0  # scikit-learn's LDA fails on a constant
+    return samples.values[:, varied], samples.labels, None
 
 
 def main() -> None:

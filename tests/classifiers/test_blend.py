@@ -45,12 +45,13 @@ def test_only_a_skewed_feature_is_bent():
         assert np.corrcoef(column, bell)[0, 1] > 0.999
 
 
-def test_jitter_keeps_a_classes_mean_and_covariance():
-    values = np.random.default_rng(0).multivariate_normal([5, -3], [[1, 1.8], [1.8, 4]], 500)
-    blurred = jittered(samples_of(values, np.zeros(500, int)), 40, 0.5, seed=0).values
-    assert len(np.unique(blurred, axis=0)) == 20_000
-    assert blurred.mean(axis=0) == pytest.approx(values.mean(axis=0), abs=0.03)
-    assert np.cov(blurred.T) == pytest.approx(np.cov(values.T), rel=0.03)
+def test_jitter_has_the_pooled_shape_in_every_class():
+    rng = np.random.default_rng(0)
+    labels, covariance = np.arange(2000) % 2, np.array([[1, 1.8], [1.8, 4]])
+    values = rng.multivariate_normal([0, 0], covariance, 2000) * labels[:, None]
+    blurred = jittered(samples_of(values, labels), 20, 0.5, seed=0)
+    constant_class = blurred.values[blurred.labels == 0]
+    assert np.cov(constant_class.T) == pytest.approx(0.5**2 * covariance / 2, rel=0.1)
 
 
 def test_rare_classes_are_lifted_and_survive_thinning():

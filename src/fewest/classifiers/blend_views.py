@@ -80,21 +80,17 @@ class Views:
 
 
 def jittered(samples: Samples, count: int, amount: float, seed: int) -> Samples:
-    """`count` copies of the rows, blurred in the shape of their class.
+    """`count` copies of the rows, blurred by `amount` times the scatter within classes.
 
-    The blur has `amount` times the class's deviation. Rows first move towards their class's mean,
-    by as much as keeps its covariance the same.
+    All classes get the same blur. If each had its own, a net would learn to read the class from
+    the blur, above all along a feature that is constant in one class.
     """
-    rng, classes = np.random.default_rng(seed), np.flatnonzero(samples.class_counts)
-    moments = Moments.of(samples.values, samples.labels, classes)
-    pooling = moments.pooling(2 * samples.n_features)
-    whiteners = moments.densities(pooling, 1e-4).whiteners
-    values, labels = np.tile(samples.values, (count, 1)), np.tile(samples.labels, count)
-    for label, mean, whitener in zip(classes, moments.means, whiteners, strict=True):
-        rows = np.flatnonzero(labels == label)
-        blur = rng.standard_normal((len(rows), len(mean))) @ np.linalg.inv(whitener).T
-        values[rows] = mean + np.sqrt(1 - amount**2) * (values[rows] - mean) + amount * blur
-    return replace(samples, values=values, labels=labels, groups=None)
+    classes = np.flatnonzero(samples.class_counts)
+    variances, axes = np.linalg.eigh(Moments.of(samples.values, samples.labels, classes).pooled)
+    root = axes * np.sqrt(np.abs(variances)) @ axes.T
+    values = np.tile(samples.values, (count, 1))
+    values += amount * np.random.default_rng(seed).standard_normal(values.shape) @ root
+    return replace(samples, values=values, labels=np.tile(samples.labels, count), groups=None)
 
 
 def _liveliest(inputs: Inputs, values: Floats) -> Inputs:
