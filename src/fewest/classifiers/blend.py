@@ -1,5 +1,6 @@
 """A blend of classifiers that err in different ways."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ MOST_ROWS = 40_000
 MOST_SVM_ROWS = 3000  # beyond this, the SVM makes prediction slow and adds little
 MOST_FOREST_ROWS = 10_000
 NOISY_ROWS = 20_000
+BLOCK_ROWS = 8192  # the trees are slow on small blocks, for each of which they are read again
 TREES = 50
 UNITS = 64
 EPOCHS = 200
@@ -73,11 +75,12 @@ class BlendClassifier(Classifier):
         self.class_weights_ = shares / np.maximum(samples.class_counts, 1)
 
     def probabilities(self, values: Floats) -> Floats:
-        return in_blocks(self._of_block, values)
+        return in_blocks(self._of_block, values, BLOCK_ROWS)
 
     def _of_block(self, values: Floats) -> Floats:
         matrix, seen = self.views_.values(values)
-        chances = self.weights_[0] * self.densities_.probabilities(matrix, TAILS)
+        student = partial(self.densities_.probabilities, tails=TAILS)
+        chances = self.weights_[0] * in_blocks(student, matrix)
         for weight, (name, member) in zip(self.weights_[1:], self.members_.items(), strict=True):
             chances += weight * member.probabilities(seen[name])
         chances *= self.class_weights_

@@ -74,7 +74,9 @@ def softmax(scores: Floats) -> Floats:
     return chances / chances.sum(axis=0)
 
 
-def in_blocks(function: Callable[[Floats], Floats], values: Floats) -> Floats:
+def in_blocks(
+    function: Callable[[Floats], Floats], values: Floats, size: int = BLOCK_ROWS
+) -> Floats:
     """`function` of the rows, few enough at a time to stay in the processor's cache."""
-    blocks = np.split(values, range(BLOCK_ROWS, len(values), BLOCK_ROWS))
+    blocks = np.split(values, range(size, len(values), size))
     return np.concatenate([function(block) for block in blocks])
