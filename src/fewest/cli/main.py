@@ -1,5 +1,6 @@
 """The `fewest` command: parsing, errors as one line, and Ctrl-C."""
 
+import gc
 import os
 import sys
 import threading
@@ -31,6 +32,7 @@ for place, name in enumerate(("study", "predict", "rank", "tree", "bands", "exam
 
 def main() -> int:
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # the imports make many lasting objects, and little garbage
     # Python hears Ctrl-C only in its main thread, and only between kernels, so that thread waits.
     threading.stack_size(16 << 20)
     running = ThreadPoolExecutor(1).submit(run, sys.argv[1:])

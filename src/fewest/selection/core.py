@@ -96,7 +96,7 @@ class CoreClassifier(Classifier):
         limits, choices = self._limits(samples), self._choices()
         noise, seed = Noise.of(self.noise), seed_from(self.random_state)
         if noise:
-            feature_indices(sorted(noise.named_features), samples.features)
+            noise.check_names(samples.features)
         space = search_space(samples, noise, seed)
         self._choose_core(space, limits, seed)
         core = samples.columns(self.core_)
