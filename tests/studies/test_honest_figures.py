@@ -173,3 +173,12 @@ def test_odd_tables_end_in_a_report_or_a_clear_error(rows, columns, classes, opt
         assert found.core[0] in found.to_html()
         assert found.core[0] in found.to_json()
         assert found.core[0] in str(found)
+
+
+def test_the_groups_names_change_nothing():
+    plants = np.arange(90) // 6
+    found = [
+        fewest.study(flowers(), "kind", group=names, classifiers="gaussian")
+        for names in (plants, np.char.add("p", (99 - plants).astype(str)))
+    ]
+    assert found[0].to_json() == found[1].to_json()

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from math import fsum, inf
 from numbers import Real
 
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,11 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from fewest.data.phrases import listed
+
 
 class FewestError(ValueError):
     """Bad input. The message is one line that names the cause and, where it can, the fix."""
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """
-    >>> listed("abcd", most=2)
-    'a, b and 2 more'
-    """
-    texts = [str(name) for name in names]
-    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + rest
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> FewestError:

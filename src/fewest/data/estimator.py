@@ -24,7 +24,7 @@ from sklearn.utils.validation import (
 
 from fewest.data import frames
 from fewest.data.arrays import Arrays, Bools, Floats, Ints
-from fewest.data.samples import Feature, Samples
+from fewest.data.samples import Feature, Samples, numbered_as_met
 
 
 def seed_from(random_state: Any) -> int:
@@ -32,12 +32,6 @@ def seed_from(random_state: Any) -> int:
     if isinstance(random_state, int | np.integer):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def _group_codes(groups: NDArray[Any]) -> Ints:
-    """Rows whose group is missing form one group."""
-    sortable = groups.astype(str) if groups.dtype == object else groups
-    return np.unique(sortable, return_inverse=True)[1]
 
 
 class Estimator(BaseEstimator, metaclass=ABCMeta):
@@ -77,7 +71,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         check_classification_targets(y)
         check_consistent_length(values, y, groups)
         classes, labels = np.unique(y, return_inverse=True)
-        codes = None if groups is None else _group_codes(column_or_1d(groups))
+        codes = None if groups is None else numbered_as_met(column_or_1d(groups))
         return Samples(values, features, labels, tuple(map(str, classes)), codes), classes
 
     def __sklearn_tags__(self) -> Tags:

@@ -10,7 +10,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fewest.data.arrays import Bools, Floats
-from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.errors import FewestError, unknown
+from fewest.data.phrases import listed
 from fewest.data.samples import Feature, Samples
 
 Amount: TypeAlias = float | Mapping[str, float]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.errors import unknown
@@ -46,6 +47,17 @@ def binary_columns(values: Floats) -> Bools:
     rest = values[:, binary]
     binary[binary] = ((rest == 0) | (rest == 1) | np.isnan(rest)).all(axis=0)
     return binary
+
+
+def numbered_as_met(groups: NDArray[Any]) -> Ints:
+    """Groups numbered from 0 as they first appear, so that their names change no result.
+
+    >>> numbered_as_met(np.array(["b", "a", "b"])).tolist()
+    [0, 1, 0]
+    """
+    sortable = groups.astype(str) if groups.dtype == object else groups
+    _, first_rows, numbers = np.unique(sortable, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_rows))[numbers]
 
 
 def feature_indices(wanted: Sequence[str | int], features: Sequence[Feature]) -> list[int]:

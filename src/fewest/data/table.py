@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from fewest.data.arrays import Floats, Ints
-from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.errors import FewestError, unknown
+from fewest.data.phrases import listed
 from fewest.data.samples import Feature
 from fewest.data.table_numbers import Form, Numbers, read_numbers
 from fewest.data.table_text import in_order, key_of, label_of, missing_labels, respellings

@@ -3,7 +3,8 @@
 import numpy as np
 
 from fewest.data.arrays import Ints, outermost
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.table import Categories, Table
 from fewest.data.table_limits import MOST_CLASSES
 from fewest.data.table_text import as_number

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fewest.data.arrays import Floats, Ints
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.samples import Feature, binary_columns
 from fewest.data.table import Column, Table
 from fewest.data.table_numbers import Form

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewest.data.phrases import counted
 from fewest.report import findings
 from fewest.report.charts import Chart, Line, Spectrum, dot_chart, line_chart, spectrum_chart
-from fewest.report.wording import counted, percent
+from fewest.report.wording import percent
 from fewest.studies.band_comparison import BandComparison
 from fewest.studies.comparison import Contender
 from fewest.studies.data_summary import DataSummary

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from fewest.data.phrases import counted
 from fewest.report.wording import (
     beyond_accuracy,
-    counted,
     interval,
     joined,
     number,

@@ -3,10 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from fewest.data.phrases import counted
 from fewest.report.performance_tables import areas, class_scores, confusion
 from fewest.report.table import Table
 from fewest.report.terminal import blocks, paragraph, printable, table_text
-from fewest.report.wording import NONE, beyond_accuracy, counted, interval, joined, percent
+from fewest.report.wording import NONE, beyond_accuracy, interval, joined, percent
 from fewest.studies.prediction import PredictionSummary
 from fewest.validation.metrics import Performance
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from fewest.data.phrases import counted
 from fewest.data.samples import Feature
 from fewest.report.table import Table
 from fewest.report.terminal import blocks, paragraph, table_text
-from fewest.report.wording import counted, joined, number, percent
+from fewest.report.wording import joined, number, percent
 from fewest.studies.rankings import Rankings
 
 _PLACES_SHOWN = 30

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from fewest.data.phrases import counted
 from fewest.data.samples import Feature
 from fewest.report.terminal import blocks, paragraph, printable
-from fewest.report.wording import counted, with_interval
+from fewest.report.wording import with_interval
 from fewest.studies.grown_tree import GrownTree
 from fewest.trees.describe import rules_text, tree_text
 

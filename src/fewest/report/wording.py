@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fewest.data.errors import listed
+from fewest.data.phrases import counted, listed
 from fewest.data.samples import Feature
 from fewest.studies.data_summary import DataSummary
 from fewest.validation.metrics import Estimate, Performance
@@ -63,10 +63,6 @@ def number(value: float | None, digits: int = 4) -> str:
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def joined(names: Iterable[str], most: int = 12) -> str:

@@ -13,10 +13,11 @@ from fewest.classifiers.rare_classes import class_weights
 from fewest.classifiers.registry import classifier_title
 from fewest.data.arrays import Arrays, Bools, Floats, Ints, nested, unnested
 from fewest.data.costs import Costs
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
 from fewest.data.estimator import Classifier, seed_from
 from fewest.data.noise import Noise
 from fewest.data.parameters import check_positive
+from fewest.data.phrases import listed
 from fewest.data.samples import Samples, feature_indices
 from fewest.selection.core_path import Step, trace_curve
 from fewest.selection.core_search import MOST_COLUMNS, Search, search_space

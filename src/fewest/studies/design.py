@@ -10,8 +10,9 @@ import numpy as np
 
 from fewest.classifiers.registry import CLASSIFIERS
 from fewest.data.dataset import Dataset
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
 from fewest.data.noise import Noise
+from fewest.data.phrases import listed
 from fewest.data.samples import Samples, feature_indices
 from fewest.selection.core import CoreClassifier
 from fewest.studies.folds import MOST_TRAINING_ROWS, FoldTask, run_fold

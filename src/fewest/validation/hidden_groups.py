@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from fewest.data.arrays import Floats, Ints, outermost
-from fewest.data.errors import listed
+from fewest.data.phrases import listed
 from fewest.data.samples import Samples
 from fewest.validation.duplicate_rows import exact_copies, near_copies
 from fewest.validation.giveaways import RESTATES

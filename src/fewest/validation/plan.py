@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewest.data.arrays import Bools, Ints
-from fewest.data.errors import listed
+from fewest.data.phrases import listed
 from fewest.data.samples import Samples
 from fewest.validation.splits import (
     Split,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.samples import Samples
 from fewest.data.table_features import Features
 from fewest.validation.giveaways import GROUP_ID, giveaways, group_numberings

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from fewest.data.arrays import Bools, Ints
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.samples import Samples
 from fewest.validation.plan import N_FOLDS, Plan, table_plan
 from fewest.validation.splits import Split

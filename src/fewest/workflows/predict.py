@@ -12,7 +12,8 @@ import polars as pl
 
 from fewest.data.arrays import Ints
 from fewest.data.csv_text import csv_bytes
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.table import Table
 from fewest.io.outputs import check_outputs, staged, write_whole
 from fewest.io.scenes.formats import VECTOR_SUFFIXES

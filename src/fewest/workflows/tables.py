@@ -12,8 +12,9 @@ import numpy as np
 from fewest.data.arrays import Ints
 from fewest.data.class_choice import choose_classes
 from fewest.data.dataset import Dataset
-from fewest.data.errors import FewestError, listed
-from fewest.data.samples import Samples
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
+from fewest.data.samples import Samples, numbered_as_met
 from fewest.data.table import Table
 from fewest.data.table_classes import no_target, read_classes
 from fewest.data.table_features import read_clues, read_features, spelling_notes
@@ -68,6 +69,8 @@ def dataset_of(table: Table, options: DataOptions) -> Dataset:
         find_groups=options.group is None,
     )
     samples, merged = _chosen_classes(screened.samples, options.classes)
+    if samples.groups is not None:
+        samples = replace(samples, groups=numbered_as_met(samples.groups))
     return Dataset(
         samples,
         table.name,

@@ -8,7 +8,8 @@ from typing import cast
 import numpy as np
 
 from fewest.data.arrays import Floats
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.samples import Feature
 from fewest.data.table_text import as_number
 from fewest.io.scenes.envi import find_header

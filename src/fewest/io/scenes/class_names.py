@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from fewest.data.colours import hex_colour
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.table import Table
 from fewest.data.table_text import in_order
 from fewest.io.scenes.truth import LARGEST_CODE, MapClass

@@ -18,7 +18,8 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 
 from fewest.data.arrays import Floats
 from fewest.data.colours import hex_colour
-from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.errors import FewestError, unknown
+from fewest.data.phrases import listed
 from fewest.io.scenes.envi import require_size
 from fewest.io.scenes.grid import Grid
 from fewest.io.scenes.raster import Raster, Window

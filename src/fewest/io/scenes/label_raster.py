@@ -9,11 +9,12 @@ from rasterio.crs import CRS
 
 from fewest.data.arrays import Floats, Ints
 from fewest.data.errors import FewestError
+from fewest.data.phrases import counted
 from fewest.io.scenes.class_names import means_unlabelled, named_classes
 from fewest.io.scenes.grid import GdalError, Grid, unmovable
 from fewest.io.scenes.raster import Raster, Window, spans
 from fewest.io.scenes.runs import NOTHING, STRIP_PIXELS, Runs, runs_of
-from fewest.io.scenes.truth import LARGEST_CODE, MapClass, Truth, check_class_count, counted
+from fewest.io.scenes.truth import LARGEST_CODE, MapClass, Truth, check_class_count
 
 _OUTSIDE = -1.0  # in an aligned strip: the label raster doesn't reach here
 _ANY_PLANE = CRS.from_epsg(3857)  # stands in where neither grid names its coordinate system

@@ -8,13 +8,14 @@ from rasterio import Affine, features, warp
 from rasterio.crs import CRS
 
 from fewest.data.arrays import Floats, Ints
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import counted, listed
 from fewest.data.table_text import respellings
 from fewest.io.scenes.class_names import coded_classes
 from fewest.io.scenes.grid import GdalError, Grid, unmovable
 from fewest.io.scenes.raster import Raster, spans
 from fewest.io.scenes.runs import NOTHING, STRIP_PIXELS, runs_of
-from fewest.io.scenes.truth import Truth, check_class_count, counted
+from fewest.io.scenes.truth import Truth, check_class_count
 from fewest.io.scenes.vectors import Geometry, Layer
 
 

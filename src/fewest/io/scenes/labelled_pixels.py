@@ -7,12 +7,13 @@ import numpy as np
 
 from fewest.data.arrays import Bools
 from fewest.data.dataset import Dataset
-from fewest.data.errors import FewestError, listed
-from fewest.data.samples import Samples
+from fewest.data.errors import FewestError
+from fewest.data.phrases import counted, listed
+from fewest.data.samples import Samples, numbered_as_met
 from fewest.io.scenes.bands import band_feature, band_ranges
 from fewest.io.scenes.raster import Raster
 from fewest.io.scenes.runs import sample_pixels
-from fewest.io.scenes.truth import Truth, counted
+from fewest.io.scenes.truth import Truth
 
 _MOST_PIXELS = 50_000
 _MOST_CELLS = 4_000_000
@@ -79,11 +80,5 @@ def without_nodata(dataset: Dataset, nodata: Bools) -> Dataset:
     if lost := [name for name in dataset.samples.classes if name not in kept.samples.classes]:
         kept = kept.noting(f"No pixel with data is left of: {listed(lost)}.")
     assert kept.samples.groups is not None
-    samples = replace(kept.samples, groups=_in_reading_order(kept.samples.groups))
+    samples = replace(kept.samples, groups=numbered_as_met(kept.samples.groups))
     return replace(kept, samples=samples)
-
-
-def _in_reading_order(groups: np.ndarray) -> np.ndarray:
-    """Numbered from 0 as they first appear, so that the order of polygons changes nothing."""
-    _, first, numbers = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[numbers]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fewest.data.arrays import Ints
+from fewest.data.phrases import counted
 from fewest.io.scenes.grid import Grid
 from fewest.io.scenes.map_file import MapKey
 from fewest.io.scenes.pictures import class_picture, shown_lines
-from fewest.io.scenes.truth import counted
 from fewest.studies.map_summary import MappedClass, MapSummary
 
 

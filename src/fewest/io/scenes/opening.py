@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.errors import FewestError, unknown
+from fewest.data.phrases import listed
 from fewest.io.matlab import Variable, variables
 from fewest.io.scenes.arrays import BandsFirst, envi_raster, matlab_raster, numpy_raster
 from fewest.io.scenes.formats import envi_header

@@ -10,7 +10,8 @@ from fewest.data.arrays import Ints
 from fewest.data.class_choice import choose_classes
 from fewest.data.colours import class_colours
 from fewest.data.dataset import Legend
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import counted, listed
 from fewest.io.scenes.runs import NOTHING, Runs, connected_fields
 
 MOST_CLASSES = 1000
@@ -82,11 +83,3 @@ def check_class_count(count: int, source: str) -> None:
             f"{source} has {count:,} different values, and the limit is {MOST_CLASSES:,} classes. "
             "Are they measurements or ids rather than classes?"
         )
-
-
-def counted(count: int | np.integer, noun: str) -> str:
-    """
-    >>> counted(1, "pixel"), counted(1200, "pixel")
-    ('1 pixel', '1,200 pixels')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

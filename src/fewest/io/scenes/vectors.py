@@ -7,7 +7,8 @@ from typing import Any
 
 from rasterio.crs import CRS
 
-from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.errors import FewestError, unknown
+from fewest.data.phrases import listed
 from fewest.data.table_text import label_of
 
 Geometry = dict[str, Any]  # as in GeoJSON

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.table import Column, Table
 from fewest.data.table_limits import check_shape
 from fewest.io.tables.layout import grid_cells

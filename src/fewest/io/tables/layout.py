@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from fewest.data.arrays import Bools, Ints, outermost
-from fewest.data.errors import FewestError, listed
+from fewest.data.errors import FewestError
+from fewest.data.phrases import listed
 from fewest.data.table import Column, Table, numbered
 from fewest.data.table_limits import check_shape
 from fewest.data.table_text import tidy

@@ -17,7 +17,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from fewest.data.errors import FewestError, listed, unknown
+from fewest.data.errors import FewestError, unknown
+from fewest.data.phrases import listed
 from fewest.data.table_limits import check_bytes, check_shape
 from fewest.data.table_numbers import Form, read_cell
 from fewest.data.table_text import key_of
