@@ -31,7 +31,6 @@ def test_a_rare_class_gets_its_band_its_direction_and_the_bands_as_good(scene):
     (sign,) = marker.signs
     assert sign.condition.operator == "<="
     assert sorted([sign.condition.feature, *sign.stand_ins]) == [2, 3, 4, 7]
-    assert sign.band_ranges == ((2, 4), (7, 7))
     assert (marker.error, marker.tree.counts) == (0, (15, 600))
 
 
@@ -57,7 +56,7 @@ def test_categories_can_mark_and_stand_in_but_not_a_feature_that_is_mostly_missi
     gappy = np.where(np.arange(120) < 40, codes % 2, np.nan)
     samples = table(np.column_stack([codes, 3 - codes, gappy]), codes % 2, [4, 4, 0])
     (sign,) = markers_of(samples)[0].signs
-    assert (sign.condition.levels, sign.stand_ins, sign.band_ranges) == ((0, 2), (1,), ())
+    assert (sign.condition.levels, sign.stand_ins) == ((0, 2), (1,))
 
 
 def test_a_class_of_one_row_has_no_held_out_error_and_an_empty_class_no_marker():

@@ -6,6 +6,7 @@ from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
+from fewest.compute.kernel import ENTRY, kernel
 from fewest.data.arrays import Arrays, Bools, Floats, Ints
 from fewest.data.samples import Samples
 
@@ -56,12 +57,13 @@ class Inputs:
 
     def matrix(self, values: Floats, dtype: type = np.float32) -> Floats:
         """The complete, scaled matrix."""
-        columns = self.filled(values)
-        with np.errstate(over="ignore"):
-            columns *= 0.5  # the difference of two halves is always finite
-            columns -= self.centre / 2
-            columns /= self.scale / 2
-        return np.clip(columns, -FARTHEST, FARTHEST, out=columns).astype(dtype, copy=False)
+        values = np.require(values, np.float64, ["C", "W", "A"])
+        if self.source.max(initial=-1) >= values.shape[1]:
+            raise ValueError(f"Too few columns: {values.shape[1]}.")
+        matrix: Floats = np.empty((len(values), self.width), dtype)
+        recipe = np.array([self.level, self.fill, self.centre / 2, self.scale / 2])
+        _scale(values, self.source.astype(np.uint32), recipe, matrix)
+        return matrix
 
     def filled(self, values: Floats) -> Floats:
         """The complete matrix, in the features' own units."""
@@ -90,6 +92,18 @@ class Inputs:
         if not ((source >= 0) & (source < n_features) & (scale > 0)).all():
             raise ValueError("The input columns don't fit the features.")
         return cls(source, level, fill, centre, scale)
+
+
+@kernel(**ENTRY)
+def _scale(values: Floats, source: Ints, recipe: Floats, matrix: Floats) -> None:
+    level, fill, half_centre, half_scale = recipe[0], recipe[1], recipe[2], recipe[3]
+    for row in range(len(values)):
+        for j in range(len(source)):
+            value = values[row, source[j]]
+            known = value if level[j] < 0 else 1.0 * (value == level[j])
+            # The difference of two halves is always finite.
+            scaled = ((fill[j] if np.isnan(value) else known) / 2 - half_centre[j]) / half_scale[j]
+            matrix[row, j] = min(max(scaled, -FARTHEST), FARTHEST)
 
 
 def check_shapes(*pairs: tuple[Floats | Ints, tuple[int, ...]]) -> None:

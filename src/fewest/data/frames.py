@@ -33,7 +33,7 @@ def describe(X: Any) -> tuple[Floats, tuple[Feature, ...]]:
 def encode(X: Any, features: Sequence[Feature], used: Sequence[int] | None = None) -> Floats:
     """New input as values. An unseen category is missing, and so is a column not in `used`."""
     columns = _columns(X)
-    if columns is None and used is None and not any(feature.nominal for feature in features):
+    if columns is None and used is None and all(f.levels is None for f in features):
         return _numbers(X)
     if columns is None:
         columns = list(check_array(X, dtype=None, ensure_all_finite=False).T)

@@ -67,8 +67,8 @@ def bands_text(result: BandsResult, folder: Path | None = None, notes: bool = Tr
     hardest = sorted(pairs, key=lambda marker: -(marker.error or 0))[:_PAIRS_SHOWN]
     heading = "Each pair" if len(hardest) == len(pairs) else f"The {len(hardest)} hardest pairs"
     return blocks(
-        f"Each class against the rest\n{table_text(marks.table('', classes, data, most=2))}",
-        f"{heading}\n{table_text(marks.table('', hardest, data, most=2))}" if pairs[1:] else None,
+        f"Each class against the rest\n{table_text(marks.table('', classes, data, most=3))}",
+        f"{heading}\n{table_text(marks.table('', hardest, data, most=3))}" if pairs[1:] else None,
         paragraph(
             f"Error: on held-out {result.held_out}, the mean of the two sides', so guessing gets "
             "50%. Several lines are the tests of one small tree, which the report draws."

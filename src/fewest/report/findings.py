@@ -20,7 +20,7 @@ from fewest.validation.metrics import Estimate, Performance
 from fewest.validation.plan import SAME_GROUPS
 from fewest.validation.significance import Comparison
 
-BLEND_DESCRIPTION = "a blend that averages the probabilities of several classifiers"
+BLEND_DESCRIPTION = "a blend of Student-t, tree, neural and (on small data) SVM classifiers"
 
 
 def feature_word(result: Result) -> str:

@@ -10,14 +10,18 @@ from fewest.selection.markers import Marker
 from fewest.studies.data_summary import DataSummary
 from fewest.trees.describe import condition_text
 
+_NEAR_GUESSING = 0.45
 
-def table(name: str, markers: Sequence[Marker], data: DataSummary, most: int = 4) -> Table:
+
+def table(name: str, markers: Sequence[Marker], data: DataSummary, most: int = 12) -> Table:
     """A row for each test of each marker's tree."""
     rows = []
     for marker in markers:
-        lead = [title(marker, data), percent(marker.error)]
+        useless = " (no use)" if marker.signs and (marker.error or 0) >= _NEAR_GUESSING else ""
+        lead = [title(marker, data), percent(marker.error) + useless]
         for sign in marker.signs:
-            alike = feature_list(sign.stand_ins, data.features, most)
+            own = [sign.condition.feature] if data.scene and sign.stand_ins else []  # closes a run
+            alike = feature_list([*sign.stand_ins, *own], data.features, most)
             rows.append([*lead, condition_text(sign.condition, data.features), alike])
             lead = ["", ""]
         if not marker.signs:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Ints
-from fewest.data.samples import Feature, Samples
+from fewest.data.samples import Samples
 from fewest.selection.marker_rules import answers, nodes_with_stand_ins, recounted
 from fewest.trees.describe import Condition, TreeNode
 from fewest.validation.splits import Split, shuffled_by_class
@@ -24,8 +24,6 @@ class Sign:
 
     condition: Condition  # the side of the test that speaks for the marked class
     stand_ins: tuple[int, ...]  # other features that would do as well there, the best first
-    # The first and last feature of each run of neighbouring bands among those and the test's own.
-    band_ranges: tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def _marker(
         return None
     tree = _small_tree(training, seed)
     tests = nodes_with_stand_ins(tree, training, np.arange(training.n_rows))
-    signs = tuple(_sign(node, stand_ins, samples.features) for node, stand_ins in tests)
+    signs = tuple(_sign(node, stand_ins) for node, stand_ins in tests)
     missed, false_alarms = _held_out_errors(two_sided, splits, seed)
     return Marker(
         int(label),
@@ -125,19 +123,8 @@ def _held_out_errors(two_sided: Samples, splits: Sequence[Split], seed: int) -> 
     return [float(w / n) if n else None for w, n in zip(wrong, tested, strict=True)]
 
 
-def _sign(node: TreeNode, as_good: Ints, features: Sequence[Feature]) -> Sign:
+def _sign(node: TreeNode, as_good: Ints) -> Sign:
     condition = max(node.children, key=lambda child: child.counts[0] / sum(child.counts)).condition
     assert condition is not None
     others = tuple(feature for feature in as_good.tolist() if feature != condition.feature)
-    return Sign(condition, others, _band_ranges([condition.feature, *others], features))
-
-
-def _band_ranges(chosen: list[int], features: Sequence[Feature]) -> tuple[tuple[int, int], ...]:
-    """
-    >>> _band_ranges([3, 0, 1, 2], [Feature("", band=band) for band in (1, 2, 3, 9)])
-    ((0, 2), (3, 3))
-    """
-    by_band = {band: i for i in chosen if (band := features[i].band) is not None}
-    firsts = sorted(band for band in by_band if band - 1 not in by_band)
-    lasts = sorted(band for band in by_band if band + 1 not in by_band)
-    return tuple((by_band[a], by_band[b]) for a, b in zip(firsts, lasts, strict=True))
+    return Sign(condition, others)
