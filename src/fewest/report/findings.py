@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fewest.data.phrases import counted
 from fewest.report.wording import (
     beyond_accuracy,
+    class_in_a_sentence,
     interval,
     joined,
     number,
@@ -118,7 +119,7 @@ def size(result: Result) -> str:
 
 
 def confusions(scored: Performance, most: int = 3) -> str:
-    names = [each.name for each in scored.classes]
+    names = [class_in_a_sentence(each.name) for each in scored.classes]
     mistakes = [
         (count / sum(counts), true, called)
         for true, counts in zip(names, scored.confusion, strict=True)
@@ -178,7 +179,7 @@ def sturdiness(contenders: Sequence[Contender], curve: str) -> str:
 
 
 def worst_false_claim(result: Result) -> str:
-    claims, names = result.claims, result.data.classes
+    claims, names = result.claims, [class_in_a_sentence(n) for n in result.data.classes]
     false = [
         (rate, true, claimed)
         for true, rates in enumerate(claims.passed)

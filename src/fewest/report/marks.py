@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewest.report.table import Table, without_empty_columns
-from fewest.report.wording import NONE, feature_list, percent
+from fewest.report.wording import NONE, class_in_a_sentence, feature_list, percent
 from fewest.selection.markers import Marker
 from fewest.studies.data_summary import DataSummary
 from fewest.trees.describe import condition_text
@@ -36,12 +36,14 @@ def title(marker: Marker, data: DataSummary) -> str:
 
 
 def easiest_and_hardest(markers: Sequence[Marker], data: DataSummary) -> str:
-    errors = sorted((m.error, title(m, data)) for m in markers if m.error is not None)
+    errors = sorted(
+        (m.error, class_in_a_sentence(title(m, data))) for m in markers if m.error is not None
+    )
     if len(errors) < 2 or errors[0][0] == errors[-1][0]:
         return ""
     (low, easiest), (high, hardest) = errors[0], errors[-1]
     return (
-        f"{easiest} is marked most clearly ({percent(low)} error), and {hardest} least "
+        f"The clearest is {easiest} ({percent(low)} error), and the least clear {hardest} "
         f"({percent(high)})."
     )
 

@@ -36,7 +36,7 @@ def class_scores(
 def confusion(scored: Performance) -> Table:
     names = [each.name for each in scored.classes]
     rows = [
-        [name, *("" if not n else "<1" if n < 0.5 else f"{n:.0f}" for n in counts)]
+        [name, *("" if not n else "<1" if n < 1 else f"{n:.0f}" for n in counts)]
         for name, counts in zip(names, scored.confusion, strict=True)
     ]
     shades = [[n / max(sum(counts), 1) for n in counts] for counts in scored.confusion]

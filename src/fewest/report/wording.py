@@ -65,6 +65,14 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def class_in_a_sentence(name: str) -> str:
+    """
+    >>> class_in_a_sentence("28"), class_in_a_sentence("Sicily")
+    ('class 28', 'Sicily')
+    """
+    return name if any(letter.isalpha() for letter in name) else f"class {name}"
+
+
 def joined(names: Iterable[str], most: int = 12) -> str:
     """
     >>> joined("abc"), joined("a")

@@ -40,6 +40,8 @@ def spectral_axis(features: Sequence[Feature]) -> tuple[str, Floats] | None:
     if len(features) < _FEWEST_POINTS or any(feature.nominal for feature in features):
         return None
     try:
-        return "Column heading", np.array([f.name.replace(",", ".") for f in features], float)
+        return "Wavelength or wavenumber", np.array(
+            [f.name.replace(",", ".") for f in features], float
+        )
     except ValueError:
         return None
