@@ -30,6 +30,7 @@ def study_text(result: Result, folder: Path | None = None, notes: bool = True) -
                 ("Beside it", findings.beside(result)),
                 ("With error", findings.under_error(result)),
                 ("Size", None if result.paper else findings.size(result)),
+                ("Unstable", findings.instability(result)),
                 ("Confused", findings.confusions(result.performance)),
                 ("Compared", _compared(result)),
             ]

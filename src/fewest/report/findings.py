@@ -1,6 +1,7 @@
 """A study's findings in plain words, for the terminal and the report alike."""
 
 from collections.abc import Sequence
+from statistics import median
 
 from fewest.data.phrases import counted
 from fewest.report.wording import (
@@ -41,9 +42,9 @@ def headline(result: Result) -> str:
     scored, validation = result.performance, result.validation
     where, after = on_new(result), ""
     if validation.by_row:
-        where = "by the paper's protocol" if result.paper else "in a random split"
+        where = "by the paper's protocol" if result.paper else "by the random-split protocol"
         if validation.beside:
-            after = f", but {percent(validation.beside.value)} {on_new(result)}"
+            after = f"; the default one gets {percent(validation.beside.value)} {on_new(result)}"
     if (covered := sum(each.in_headline for each in scored.classes)) < len(scored.classes):
         where += f", in {covered} of the {len(scored.classes)} classes"
     figure = f"{percent(result.accuracy)} right {where} (95% interval {interval(scored.accuracy)})"
@@ -115,6 +116,15 @@ def size(result: Result) -> str:
         f"against the best size up to {largest}. The folds chose {' to '.join(map(str, sizes))}. "
         f"On all {result.n_features:,}, {name} gets {percent(whole.value)}"
         f"{' with the error' * result.robustness.stated}."
+    )
+
+
+def instability(result: Result) -> str | None:
+    if median(feature.chosen_or_stood_in for feature in result.selection.features) >= 0.5:
+        return None
+    return (
+        f"The folds mostly chose other {feature_word(result)}s, so this core is one of many that "
+        "do about as well. Read no cause into it."
     )
 
 

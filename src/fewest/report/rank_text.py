@@ -39,8 +39,8 @@ def agreement(rankings: Rankings, features: Sequence[Feature]) -> str:
         return rankings.consensus_note or ""
     voters = counted(rankings.consensus_voters, "method")
     if rankings.consensus_voters < len(rankings.methods):
-        voters = f"the chestnut paper's {voters}"
-    text = f"In the top {rankings.top} of all of {voters}: {agreed}."
+        voters = f"{voters} of the chestnut paper"
+    text = f"In the top {rankings.top} of all {voters}: {agreed}."
     if rankings.consensus_note:
         text = f"{rankings.consensus_note.removesuffix('.')}: {agreed}."
     if rankings.agreement is None:
