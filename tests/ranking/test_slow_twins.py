@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency, entropy, norm
 
@@ -38,6 +38,7 @@ def slow_cuts(x, y):
 
 
 @given(mixed_tables)
+@example(mixed_table(seed=1800, n_rows=52, n_features=9, n_classes=4, missing=0))  # two cuts tie
 def test_bins(samples):
     bins = mdl_bins(samples)
     for feature in np.flatnonzero(samples.level_counts == 0):

@@ -11,6 +11,8 @@ from fewest.data.arrays import Floats, Ints
 from fewest.data.samples import Samples
 from fewest.ranking.sorted_columns import SortedColumns, sorted_columns
 
+_TIED = 1 << 13  # of 2**60: equal costs from different counts may be rounded this far apart
+
 
 class Bins(NamedTuple):
     """A numeric feature's bins rise with its values. A nominal one's are its categories."""
@@ -119,7 +121,7 @@ def _accepted_cut(values: Floats, start: int, end: int, work: _Work) -> int:
         is_candidate = values[below] < values[above]
         n_candidates += is_candidate
         cost = up.cost[below] + down.cost[above] + whole * (not is_candidate)
-        if cost < least:
+        if cost < least - _TIED:
             cut, least = place, cost
     if not cut:
         return 0
