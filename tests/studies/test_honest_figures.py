@@ -182,3 +182,10 @@ def test_the_groups_names_change_nothing():
         for names in (plants, np.char.add("p", (99 - plants).astype(str)))
     ]
     assert found[0].to_json() == found[1].to_json()
+
+
+def test_a_faultless_result_on_few_groups_is_not_called_guessing():
+    plants = np.arange(80) // 10
+    X = 20 + 10 * (plants % 2)[:, None] + np.random.default_rng(0).normal(size=(80, 2))
+    found = fewest.study(X, plants % 2, group=plants, classifiers="gaussian")
+    assert str(found).startswith("Too little data to rule out luck: 100.0% right")

@@ -24,7 +24,7 @@ from fewest.cli.arguments import (
     Testing,
     keywords,
 )
-from fewest.cli.session import Session, command_line
+from fewest.cli.commentary import Commentary, command_line
 from fewest.ranking.registry import RANKERS
 from fewest.workflows.options import DataOptions, OutputOptions
 
@@ -67,9 +67,9 @@ def study(
     folder = out or Path(f"{data.stem}-study")
     output = OutputOptions(out=folder, overwrite=overwrite, **keywords(maps))
     reading = DataOptions(**keywords(columns, table, scene))
-    with Session(running) as session:
+    with Commentary(running) as commentary:
         found = conduct(
-            data, reading, settings, output, command_line(), core.features, session.progress
+            data, reading, settings, output, command_line(), core.features, commentary.progress
         )
     print(study_text(found, folder, notes=not running.quiet))
 
@@ -94,12 +94,12 @@ def rank(
     from fewest.report.rank_text import rank_notes, rank_text
     from fewest.workflows.rank import rank_dataset, scores_by_method
 
-    with Session(running) as session:
-        dataset = session.read(data, DataOptions(**keywords(columns, table, scene)))
+    with Commentary(running) as commentary:
+        dataset = commentary.read(data, DataOptions(**keywords(columns, table, scene)))
         rankings = rank_dataset(
-            dataset, _split(method), running.seed, running.threads, top, session.progress
+            dataset, _split(method), running.seed, running.threads, top, commentary.progress
         )
-        session.tell(*rank_notes(rankings))
+        commentary.tell(*rank_notes(rankings))
     features = dataset.samples.features
     print(json_text(scores_by_method(rankings)) if json else rank_text(rankings, features))
 
@@ -123,12 +123,12 @@ def tree(
     from fewest.report.tree_text import grown_tree_text
     from fewest.studies.grown_tree import grow_tree
 
-    with Session(running) as session:
-        dataset = session.read(data, DataOptions(**keywords(columns, table, scene)))
+    with Commentary(running) as commentary:
+        dataset = commentary.read(data, DataOptions(**keywords(columns, table, scene)))
         grown = grow_tree(
-            dataset, kind, not unpruned, running.seed, running.threads, session.progress
+            dataset, kind, not unpruned, running.seed, running.threads, commentary.progress
         )
-        session.tell(*grown.notes)
+        commentary.tell(*grown.notes)
     print(grown_tree_text(grown, dataset.samples.features, dataset.samples.classes, rules))
 
 
@@ -154,9 +154,9 @@ def bands(
     folder = out or Path(f"{data.stem}-bands")
     reading = DataOptions(**keywords(columns, table, scene))
     output = OutputOptions(out=folder, overwrite=overwrite)
-    with Session(running) as session:
+    with Commentary(running) as commentary:
         origin = provenance(running.seed, command_line())
-        found = find_marks(data, reading, output, origin, running.threads, session.progress)
+        found = find_marks(data, reading, output, origin, running.threads, commentary.progress)
     print(bands_text(found, folder, notes=not running.quiet))
 
 
@@ -192,12 +192,12 @@ def predict(
     output = OutputOptions(out=out, overwrite=overwrite, **keywords(maps))
     levels: dict[str, Any] = {} if level is None else {"level": level}
     asked = Questions(claimed=claimed, truth=truth, group=group, **levels)
-    with Session(running) as session:
+    with Commentary(running) as commentary:
         loaded = load(model, extrapolate=extrapolate)
         summary, written = predict_file(
-            loaded, model, data, reading, output, asked, running.threads, session.progress
+            loaded, model, data, reading, output, asked, running.threads, commentary.progress
         )
-        session.tell(*summary.notes)
+        commentary.tell(*summary.notes)
     print(json_text(summary) if json else prediction_text(summary, written))
 
 

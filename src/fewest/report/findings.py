@@ -49,7 +49,9 @@ def headline(result: Result) -> str:
         where += f", in {covered} of the {len(scored.classes)} classes"
     figure = f"{percent(result.accuracy)} right {where} (95% interval {interval(scored.accuracy)})"
     if not scored.beats_guessing:
-        return f"No better than guessing: {figure}{after}."
+        promising = scored.accuracy.low > scored.baseline
+        doubt = "Too little data to rule out luck" if promising else "No better than guessing"
+        return f"{doubt}: {figure}{after}."
     total = counted(result.n_features, feature_word(result))
     return f"{len(result.core)} of {total} {'get' if result.core[1:] else 'gets'} {figure}{after}."
 

@@ -20,7 +20,7 @@ def command_line() -> str:
     return shlex.join(["fewest", *sys.argv[1:]])
 
 
-class Session:
+class Commentary:
     """Holds the cluster and the progress bar. In a pipe, progress is a line for each stage."""
 
     def __init__(self, running: Running) -> None:
