@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fewest.data.phrases import counted, listed
+from fewest.data.phrases import bands_in_runs, counted, listed
 from fewest.data.samples import Feature
 from fewest.studies.data_summary import DataSummary
 from fewest.validation.metrics import Estimate, Performance
@@ -93,19 +93,7 @@ def feature_list(places: Iterable[int], features: Sequence[Feature], most: int =
     chosen = [features[place] for place in places]
     if not chosen or not all(feature.band for feature in chosen):
         return listed((feature.title for feature in chosen), most) or NONE
-    runs: list[list[Feature]] = []
-    for feature in sorted(chosen, key=lambda feature: feature.band or 0):
-        if not runs or feature.band != (runs[-1][-1].band or 0) + 1:
-            runs.append([])
-        runs[-1].append(feature)
-    return f"band{'s' * (len(chosen) > 1)} {listed(map(_run, runs), most)}"
-
-
-def _run(bands: list[Feature]) -> str:
-    ends = [bands[0], bands[-1]][: len(bands)]
-    numbers = "-".join(str(end.band) for end in ends)
-    wavelengths = "-".join(f"{end.wavelength:.0f}" for end in ends if end.wavelength)
-    return f"{numbers} ({wavelengths} nm)" if wavelengths else numbers
+    return bands_in_runs({f.band: f.wavelength for f in chosen if f.band}, most)
 
 
 def what_was_read(data: DataSummary) -> str:

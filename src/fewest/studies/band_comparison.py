@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fewest.classifiers.registry import classifier_class
+from fewest.classifiers.inputs import Inputs
+from fewest.classifiers.registry import make_classifier
 from fewest.compute.parallel import on_threads
 from fewest.data.arrays import Ints
 from fewest.data.samples import Feature, Samples
@@ -155,8 +156,6 @@ class _Trial:
 
     def _components(self, count: int, *parts: Samples) -> list[Samples]:
         """The parts on the leading principal components of the standardised training rows."""
-        from fewest.classifiers.inputs import Inputs
-
         inputs = Inputs.fit(self.train)
         matrix = inputs.matrix(self.train.values, np.float64)
         axes = np.linalg.eigh(matrix.T @ matrix).eigenvectors[:, ::-1][:, :count]
@@ -167,7 +166,7 @@ class _Trial:
         ]
 
     def _classifier(self, name: str, **settings: Any) -> Any:
-        return classifier_class(name)().set_params(random_state=self.seed, **settings)
+        return make_classifier(name, self.seed).set_params(**settings)
 
 
 def _accuracy(classifier: Any, train: Samples, test: Samples) -> float:

@@ -7,13 +7,14 @@ import numpy as np
 from sklearn.base import clone
 
 from fewest.classifiers.registry import classifier_title, make_classifier
+from fewest.classifiers.training import at_most
 from fewest.data.arrays import Bools, Floats, Ints
 from fewest.data.estimator import Classifier
 from fewest.data.noise import Noise
 from fewest.data.samples import Samples
 from fewest.selection.core import CoreClassifier
 from fewest.studies.robustness import STRESS_TEST, NoisyDraws, Trial
-from fewest.validation.splits import Split, sample_by_class
+from fewest.validation.splits import Split
 
 MOST_TRAINING_ROWS = 20_000  # for the classifiers that are only compared
 RECOMMENDED = "Recommended"
@@ -66,7 +67,7 @@ def run_fold(samples: Samples, task: FoldTask) -> Fold:
     if task.by_row:
         train = replace(train, groups=None)
     fitted = clone(task.procedure).fit_samples(train)
-    train = _at_most(train, task.seed)
+    train = at_most(train, MOST_TRAINING_ROWS, task.seed)
     return Fold(
         task.split.test,
         fitted.decide(test.values),
@@ -94,7 +95,7 @@ def fit_all_rows(samples: Samples, procedure: CoreClassifier) -> CoreClassifier:
 def refit(samples: Samples, final: CoreClassifier, split: Split, seed: int) -> Classifier:
     """The final classifier on the final core, learnt again without a fold's rows."""
     train = samples.columns(final.core_).rows(split.train)
-    return clone(final.model_).fit_samples(_at_most(train, seed))
+    return clone(final.model_).fit_samples(at_most(train, MOST_TRAINING_ROWS, seed))
 
 
 def titled(choices: tuple[Any, ...]) -> dict[str, Any]:
@@ -104,12 +105,6 @@ def titled(choices: tuple[Any, ...]) -> dict[str, Any]:
         title if titles.count(title) == 1 else f"{title} {titles[: i + 1].count(title)}": choice
         for i, (title, choice) in enumerate(zip(titles, choices, strict=True))
     }
-
-
-def _at_most(train: Samples, seed: int) -> Samples:
-    if train.n_rows <= MOST_TRAINING_ROWS:
-        return train
-    return train.rows(sample_by_class(train.labels, MOST_TRAINING_ROWS, seed))
 
 
 def _trials(task: FoldTask, fitted: CoreClassifier, train: Samples, test: Samples) -> Trials:

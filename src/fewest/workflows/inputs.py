@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,8 +14,6 @@ from fewest.data.errors import FewestError, unknown
 from fewest.workflows.options import DataOptions
 from fewest.workflows.scenes import is_scene, scene_dataset
 from fewest.workflows.tables import table_dataset
-
-T = TypeVar("T")
 
 
 def load_dataset(data: Any, options: DataOptions, seed: int) -> Dataset:

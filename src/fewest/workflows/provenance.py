@@ -16,7 +16,7 @@ def provenance(seed: int, command: str) -> Provenance:
     return Provenance(seed, versions | libraries, command)
 
 
-def python_call(function: str, data: Any, keywords: Mapping[str, Any]) -> str:
+def python_call(data: Any, keywords: Mapping[str, Any]) -> str:
     def shown(name: str, value: Any) -> str:
         if name in ("data", "target", "group", "features") and not path_of(value):
             return name
@@ -25,4 +25,4 @@ def python_call(function: str, data: Any, keywords: Mapping[str, Any]) -> str:
     named = (
         f"{name}={shown(name, value)}" for name, value in keywords.items() if value is not None
     )
-    return f"fewest.{function}({', '.join([shown('data', data), *named])})"
+    return f"fewest.study({', '.join([shown('data', data), *named])})"

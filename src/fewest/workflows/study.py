@@ -89,7 +89,7 @@ def study(
     """
     keywords = {"target": target, **options}
     reading, settings, output = from_keywords(keywords, DataOptions, Settings, OutputOptions)
-    command = python_call("study", data, keywords | {"features": features})
+    command = python_call(data, keywords | {"features": features})
     return conduct(data, reading, settings, output, command, features, progress)
 
 

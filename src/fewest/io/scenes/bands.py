@@ -9,7 +9,7 @@ import numpy as np
 
 from fewest.data.arrays import Floats
 from fewest.data.errors import FewestError
-from fewest.data.phrases import listed
+from fewest.data.phrases import bands_in_runs, listed
 from fewest.data.samples import Feature
 from fewest.data.table_text import as_number
 from fewest.io.scenes.envi import find_header
@@ -47,10 +47,7 @@ def band_ranges(bands: Sequence[int]) -> str:
     >>> band_ranges([0, 1, 2, 6])
     'bands 1-3, 7'
     """
-    numbers = np.sort(bands) + 1
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
-    ranges = (f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs)
-    return f"band{'s' if len(bands) > 1 else ''} {listed(ranges, most=12)}"
+    return bands_in_runs({int(band) + 1: None for band in bands}, most=12)
 
 
 def band_feature(cube: Raster, band: int) -> Feature:

@@ -14,8 +14,6 @@ from fewest.data.table_text import tidy
 
 def frame_table(frame: Any, name: str = "the data frame") -> Table:
     """A pandas or Polars frame. Every row stays, even an empty one."""
-    if isinstance(frame, pl.LazyFrame):
-        frame = frame.collect()
     if not (isinstance(frame, pl.DataFrame) or hasattr(frame, "iloc")) or len(frame.shape) != 2:
         raise FewestError(f"Expected a path or a data frame, not a {type(frame).__name__}.")
     if 0 in frame.shape:
